@@ -5,19 +5,19 @@ project(octopir_kernels LANGUAGES CXX)
 include(options.cmake)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp reference/*.cpp cpu/*.cpp cuda/*.cpp probe/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp runtime/cuda/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/probe/main\\.cpp$")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(x86 ON)
 endif()
 
-# A file's suffix names the instructions it may use; isa.hpp has the matching run-time test. The
+# A file's name gives the instructions it may use; isa.hpp has the matching run-time test. The
 # linker keeps one copy of each inline function, so these files must emit none that others share:
 # they are always optimised, and keep their helpers in an anonymous namespace.
 function(instruction_set suffix)
   set(matching ${sources})
-  list(FILTER matching INCLUDE REGEX "_${suffix}\\.cpp$")
+  list(FILTER matching INCLUDE REGEX "/${suffix}\\.cpp$")
   if(x86)
     set_source_files_properties(${matching} PROPERTIES COMPILE_OPTIONS "-O3;${ARGN}"
                                 SKIP_PRECOMPILE_HEADERS ON)
@@ -44,7 +44,7 @@ target_precompile_headers(octopir_kernels PRIVATE <algorithm> <chrono> <cmath> <
                           <random> <span> <stdexcept> <string> <vector>)
 
 # A program with the property OWN_GPU_BACKEND brings its own back end and kernels: the emulation's.
-add_subdirectory(cuda)
+add_subdirectory(runtime/cuda)
 target_link_libraries(
   octopir_kernels INTERFACE $<$<NOT:$<BOOL:$<TARGET_PROPERTY:OWN_GPU_BACKEND>>>:octopir_gpu>)
 

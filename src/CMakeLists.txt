@@ -46,7 +46,8 @@ function(optimise_lightly target)
 endfunction()
 
 add_library(octopir_layers INTERFACE)
-foreach(folder base config database schemes cluster results model service)
+foreach(folder base config schemes layout protocol client store pack mpi engine net serve study
+               results model)
   add_subdirectory(${folder})
   target_link_libraries(octopir_layers INTERFACE octopir_${folder})
 endforeach()

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "kernels/cuda/device.hpp"
+#include "kernels/runtime/cuda/device.hpp"
 
 namespace octopir::kernels {
 

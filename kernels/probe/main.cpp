@@ -5,8 +5,8 @@
 #include <exception>
 #include <iostream>
 
-#include "kernels/isa.hpp"
 #include "kernels/probe/gpu.hpp"
+#include "kernels/runtime/isa.hpp"
 
 namespace {
 

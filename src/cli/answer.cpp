@@ -1,7 +1,7 @@
 #include "cli/lookup_arguments.hpp"
-#include "cluster/launch.hpp"
-#include "service/host.hpp"
-#include "service/parameters.hpp"
+#include "mpi/launch.hpp"
+#include "protocol/parameters.hpp"
+#include "serve/host.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -25,21 +25,20 @@ Status answer_on(const AnswerArguments& arguments, const World& world) {
   Settings wishes;
   std::string message;
   world.ranks.agree([&] {
-    wishes = service::accepting_weak(arguments.scheme.wishing("answer", kServerKeys));
+    wishes = accepting_weak(arguments.scheme.wishing("answer", kServerKeys));
     if (!world.ranks.leads()) return;
     refuse_overwriting(arguments.database, arguments.output);
     refuse_overwriting(arguments.query, arguments.output);
     check_writable(arguments.output);
-    message = text_of(
-        service::read_only_message(arguments.query, service::Kind::query, world.memory_bytes / 4));
+    message = text_of(read_only_message(arguments.query, Kind::query, world.memory_bytes / 4));
   });
   message = world.ranks.broadcast_text(std::move(message));
 
-  service::Host host(world, arguments.database, wishes, [&](const Directory& database) {
-    return service::scheme_of_query(bytes_of(message), origin, database, wishes);
+  Host host(world, arguments.database, wishes, [&](const Directory& database) {
+    return scheme_of_query(bytes_of(message), origin, database, wishes);
   });
-  service::Wire::Order order;
-  std::vector<const service::Wire::Order*> orders;
+  Wire::Order order;
+  std::vector<const Wire::Order*> orders;
   world.ranks.on_leader([&] {
     order = host.wire().read_query(bytes_of(message), origin);
     orders.push_back(&order);

@@ -3,8 +3,8 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "kernels/isa.hpp"
 #include "kernels/probe/gpu.hpp"
+#include "kernels/runtime/isa.hpp"
 #include "results/attributes.hpp"
 #include "results/version.hpp"
 

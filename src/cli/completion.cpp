@@ -4,8 +4,8 @@
 
 #include "base/log.hpp"
 #include "cli/command.hpp"
-#include "cluster/keys.hpp"
 #include "schemes/registry.hpp"
+#include "study/keys.hpp"
 
 namespace octopir::cli {
 namespace {

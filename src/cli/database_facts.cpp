@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "cluster/lookups.hpp"
+#include "client/retrieval.hpp"
 #include "schemes/registry.hpp"
 
 namespace octopir::cli {

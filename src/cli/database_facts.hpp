@@ -3,7 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "database/database_file.hpp"
+#include "store/database_file.hpp"
 
 namespace octopir::cli {
 

@@ -34,12 +34,12 @@ Status decode(const DecodeArguments& arguments) {
     fail(Status::bad_input, "{} is a directory; give {}", arguments.secret.string(),
          (arguments.secret / "secret").string());
   }
-  service::Lookup lookup(arguments.secret);
+  Lookup lookup(arguments.secret);
   const u64 reply_bytes = lookup.terms().wire.reply_message_bytes();
   std::vector<Error> failures;
   for (const std::string& path : arguments.replies) {
     try {
-      lookup.add_reply(service::read_only_message(path, service::Kind::reply, reply_bytes), path);
+      lookup.add_reply(read_only_message(path, Kind::reply, reply_bytes), path);
     } catch (const Error& error) {
       if (error.status() != Status::bad_reply) throw;
       failures.push_back(error);
@@ -48,7 +48,7 @@ Status decode(const DecodeArguments& arguments) {
   const Profile& profile = lookup.terms().scheme.profile;
   const std::vector<u64> missing = lookup.missing();
   if (missing.size() > failures.size()) failures.push_back(absence_of(missing));
-  service::bear_failures(failures, profile.servers - missing.size(), profile);
+  bear_failures(failures, profile.servers - missing.size(), profile);
   arguments.output.write(std::move(lookup).decode());
   return Status::done;
 }

@@ -4,9 +4,9 @@
 
 #include "base/log.hpp"
 #include "cli/lookup_arguments.hpp"
-#include "cluster/launch.hpp"
+#include "mpi/launch.hpp"
+#include "protocol/parameters.hpp"
 #include "results/summary.hpp"
-#include "service/parameters.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -18,7 +18,7 @@ struct GetArguments {
   RecordArguments record;
   SchemeArguments scheme;
   RecordOutput output;
-  service::RemoteOptions remote;
+  RemoteOptions remote;
 };
 
 void declare(const Parser& parser, GetArguments& a) {
@@ -38,7 +38,7 @@ Status get_from_file(const GetArguments& arguments, const World& world) {
     settings = arguments.scheme.choosing("get", {"scheme.", "run.", "faults."}, kOneServerScheme);
     if (world.ranks.leads()) arguments.record.add_to(settings, path.string());
     refuse_if_meant_as_url(path.string(), arguments.remote);
-    if (service::is_public_file(path)) {
+    if (is_public_file(path)) {
       fail(Status::bad_input, "{} is a PUBLIC file, which holds no records; use octopir query",
            path.string());
     }
@@ -46,7 +46,7 @@ Status get_from_file(const GetArguments& arguments, const World& world) {
     if (world.ranks.leads()) arguments.output.check({path});
   });
   const Case job = make_case(settings, world, source);
-  service::warn_if_weak(job.scheme.profile);
+  warn_if_weak(job.scheme.profile);
 
   const Outcome outcome = run_case(job, world);
   world.ranks.on_leader([&] {
@@ -58,23 +58,22 @@ Status get_from_file(const GetArguments& arguments, const World& world) {
 }
 
 Status get_from_servers(const GetArguments& arguments) {
-  const service::RemoteOptions& options = arguments.remote;
-  service::Remote remote(arguments.sources, options);
+  const RemoteOptions& options = arguments.remote;
+  Remote remote(arguments.sources, options);
   Settings wishes = arguments.scheme.wishing("get URL", kClientKeys);
   arguments.record.add_to(wishes, arguments.sources.front());
   std::vector<fs::path> inputs(options.token_files.begin(), options.token_files.end());
   if (options.authority) inputs.push_back(*options.authority);
   arguments.output.check(inputs);
 
-  service::Lookup lookup(remote.agree_on_terms(wishes),
-                         std::bind_front(&service::Remote::download, &remote), wishes);
+  Lookup lookup(remote.agree_on_terms(wishes), std::bind_front(&Remote::download, &remote), wishes);
   remote.ask(lookup);
   arguments.output.write(std::move(lookup).decode());
   return Status::done;
 }
 
 Status get(const GetArguments& arguments) {
-  if (std::ranges::any_of(arguments.sources, service::looks_like_url)) {
+  if (std::ranges::any_of(arguments.sources, looks_like_url)) {
     return get_from_servers(arguments);
   }
   if (arguments.sources.size() > 1) {

@@ -2,7 +2,7 @@
 #include "cli/database_facts.hpp"
 #include "cli/lookup_arguments.hpp"
 #include "cli/published_facts.hpp"
-#include "service/parameters.hpp"
+#include "protocol/parameters.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -12,7 +12,7 @@ struct InfoArguments {
   bool json = false;
   bool check = false;
   SchemeArguments scheme;
-  service::RemoteOptions remote;
+  RemoteOptions remote;
 };
 
 void declare(const Parser& parser, InfoArguments& a) {
@@ -32,21 +32,19 @@ std::string describe_database(const InfoArguments& arguments) {
 
 std::string describe(const InfoArguments& arguments) {
   // No query is made, so a weak scheme is labelled and not refused.
-  const Settings wishes =
-      service::accepting_weak(arguments.scheme.wishing("info", {"run.memory_bytes"}));
-  const auto published = [&](const service::Terms& terms, const service::Source& source) {
+  const Settings wishes = accepting_weak(arguments.scheme.wishing("info", {"run.memory_bytes"}));
+  const auto published = [&](const Terms& terms, const Downloader& source) {
     const PublishedFacts facts = gather_facts(terms, source, arguments.check, wishes);
     return arguments.json ? facts.as_json() : facts.as_table();
   };
-  if (service::looks_like_url(arguments.source)) {
-    const service::Remote remote({&arguments.source, 1}, arguments.remote);
-    return published(remote.first_terms(wishes),
-                     std::bind_front(&service::Remote::download, &remote));
+  if (looks_like_url(arguments.source)) {
+    const Remote remote({&arguments.source, 1}, arguments.remote);
+    return published(remote.first_terms(wishes), std::bind_front(&Remote::download, &remote));
   }
   refuse_if_meant_as_url(arguments.source, arguments.remote);
-  if (service::is_public_file(arguments.source)) {
-    service::PublicFile file(arguments.source);
-    return published(file.terms(wishes), std::bind_front(&service::PublicFile::download, &file));
+  if (is_public_file(arguments.source)) {
+    PublicFile file(arguments.source);
+    return published(file.terms(wishes), std::bind_front(&PublicFile::download, &file));
   }
   return describe_database(arguments);
 }

@@ -4,8 +4,8 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "cluster/keys.hpp"
 #include "schemes/registry.hpp"
+#include "study/keys.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -116,7 +116,7 @@ std::string describe_default(const std::string& for_one_server) {
                      kManyServerScheme);
 }
 
-void declare_remote(const Parser& parser, service::RemoteOptions& options) {
+void declare_remote(const Parser& parser, RemoteOptions& options) {
   parser.text("--ca", options.authority, "PEM", "Trust these certificates, and not the system's");
   parser.number("--timeout", options.timeout_seconds, {1, 1'000'001},
                 fmt::format("Seconds for each request (default {})", options.timeout_seconds));
@@ -124,7 +124,7 @@ void declare_remote(const Parser& parser, service::RemoteOptions& options) {
                "A bearer token; give one for each URL, in order");
 }
 
-void refuse_if_meant_as_url(const std::string& source, const service::RemoteOptions& options) {
+void refuse_if_meant_as_url(const std::string& source, const RemoteOptions& options) {
   const std::size_t colon = source.find_last_not_of("0123456789");
   const bool has_port = colon < source.size() - 1 && source[colon] == ':';
   if (std::error_code ignored; has_port && !fs::exists(source, ignored)) {

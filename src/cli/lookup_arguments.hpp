@@ -3,7 +3,7 @@
 
 #include "cli/command.hpp"
 #include "config/settings.hpp"
-#include "service/remote.hpp"
+#include "net/remote.hpp"
 
 namespace octopir::cli {
 
@@ -44,10 +44,10 @@ inline const std::vector<std::string> kServerKeys{"scheme.", "run.device", "run.
                                                   "run.memory_bytes"};
 
 /// --ca, --timeout and --token-file
-void declare_remote(const Parser& parser, service::RemoteOptions& options);
+void declare_remote(const Parser& parser, RemoteOptions& options);
 
 /// For a source that is to be read as a file: refuses HOST:PORT, and options that only URLs take.
-void refuse_if_meant_as_url(const std::string& source, const service::RemoteOptions& options);
+void refuse_if_meant_as_url(const std::string& source, const RemoteOptions& options);
 
 /// Where a record goes: -o, or standard output.
 struct RecordOutput {

@@ -1,7 +1,7 @@
 #include "base/log.hpp"
 #include "cli/command.hpp"
-#include "cluster/launch.hpp"
-#include "kernels/isa.hpp"
+#include "kernels/runtime/isa.hpp"
+#include "mpi/launch.hpp"
 
 namespace octopir::cli {
 namespace {

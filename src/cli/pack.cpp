@@ -1,4 +1,4 @@
-#include "database/pack.hpp"
+#include "pack/pack.hpp"
 
 #include "base/log.hpp"
 #include "cli/command.hpp"

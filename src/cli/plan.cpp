@@ -8,9 +8,9 @@
 #include "cli/command.hpp"
 #include "cli/plan_views.hpp"
 #include "config/deck.hpp"
-#include "database/database.hpp"
-#include "kernels/isa.hpp"
+#include "kernels/runtime/isa.hpp"
 #include "model/calibration.hpp"
+#include "store/database.hpp"
 
 namespace octopir::cli {
 namespace {

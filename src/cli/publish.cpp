@@ -1,8 +1,8 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/lookup_arguments.hpp"
-#include "cluster/launch.hpp"
-#include "service/host.hpp"
+#include "mpi/launch.hpp"
+#include "serve/host.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -27,8 +27,8 @@ Status publish_on(const PublishArguments& arguments, const World& world) {
     refuse_overwriting(arguments.database, arguments.output);
     check_writable(arguments.output);
   });
-  service::Host host(world, arguments.database, settings);
-  service::Publication made = host.publish();
+  Host host(world, arguments.database, settings);
+  Publication made = host.publish();
   world.ranks.on_leader([&] {
     Bytes all = std::move(made.terms);
     append(all, made.directory);

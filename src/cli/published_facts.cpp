@@ -21,7 +21,7 @@ std::string describe(const Figures& parameters) {
 
 }  // namespace
 
-PublishedFacts gather_facts(const service::Terms& terms, const service::Source& source, bool check,
+PublishedFacts gather_facts(const Terms& terms, const Downloader& source, bool check,
                             const Settings& wishes) {
   PublishedFacts facts{.terms = terms, .checked = check};
   if (check || terms.head.header.name_bytes > 0) {
@@ -40,7 +40,7 @@ PublishedFacts gather_facts(const service::Terms& terms, const service::Source& 
 
 std::string PublishedFacts::as_json() const {
   const Profile& profile = terms.scheme.profile;
-  Json json{{"message_version", service::kMessageVersion},
+  Json json{{"message_version", kMessageVersion},
             {"scheme", profile.name},
             {"parameters", json_of(profile.parameters)},
             {"security", security_label(profile.security)},

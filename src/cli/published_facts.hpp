@@ -1,7 +1,7 @@
 // What `info` says of a server, or of a PUBLIC file.
 #pragma once
 
-#include "service/terms.hpp"
+#include "protocol/terms.hpp"
 
 namespace octopir::cli {
 
@@ -11,7 +11,7 @@ struct PublishedFacts {
     u64 bytes = 0;
   };
 
-  const service::Terms& terms;
+  const Terms& terms;
   std::vector<Entry> files;  ///< by index; none unless the records have names
   bool checked = false;
 
@@ -20,7 +20,7 @@ struct PublishedFacts {
 };
 
 /// It takes the directory only for its files' names, and the hint only to `check` it.
-PublishedFacts gather_facts(const service::Terms& terms, const service::Source& source, bool check,
+PublishedFacts gather_facts(const Terms& terms, const Downloader& source, bool check,
                             const Settings& wishes);
 
 }  // namespace octopir::cli

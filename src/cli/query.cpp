@@ -34,7 +34,7 @@ fs::path query_file(const fs::path& directory, u64 server) {
 }
 
 /// The secret comes first: a query is of no use without it.
-void save(const service::Lookup& lookup, const fs::path& directory) {
+void save(const Lookup& lookup, const fs::path& directory) {
   umask(S_IRWXG | S_IRWXO);
   if (mkdir(directory.c_str(), S_IRWXU) != 0) {
     if (errno == EEXIST) refuse_existing(directory);
@@ -55,16 +55,15 @@ void save(const service::Lookup& lookup, const fs::path& directory) {
 Status query(const QueryArguments& arguments) {
   std::error_code ignored;
   if (fs::exists(arguments.directory, ignored)) refuse_existing(arguments.directory);
-  if (service::looks_like_url(arguments.published.string())) {
+  if (looks_like_url(arguments.published.string())) {
     fail(Status::bad_input, "{} is a URL; use octopir get, or give the file that publish wrote",
          arguments.published.string());
   }
   Settings wishes = arguments.scheme.wishing("query", kClientKeys);
   arguments.record.add_to(wishes, arguments.published.string());
 
-  service::PublicFile file(arguments.published);
-  const service::Lookup lookup(file.terms(wishes),
-                               std::bind_front(&service::PublicFile::download, &file), wishes);
+  PublicFile file(arguments.published);
+  const Lookup lookup(file.terms(wishes), std::bind_front(&PublicFile::download, &file), wishes);
   save(lookup, arguments.directory);
 
   const auto say = [](const std::string& line) { print(printable(line) + '\n'); };

@@ -1,7 +1,7 @@
 #include "cli/lookup_arguments.hpp"
-#include "cluster/case.hpp"
-#include "cluster/launch.hpp"
-#include "service/server.hpp"
+#include "mpi/launch.hpp"
+#include "serve/server.hpp"
+#include "study/case.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -11,12 +11,12 @@ constexpr const char* kOneServerScheme = "inspire";
 struct ServeArguments {
   fs::path database;
   SchemeArguments scheme;
-  service::ServerOptions server;
+  ServerOptions server;
 };
 
 void declare(const Parser& parser, ServeArguments& a) {
-  service::HttpOptions& http = a.server.http;
-  service::QueueLimits& queue = a.server.queue;
+  HttpOptions& http = a.server.http;
+  QueueLimits& queue = a.server.queue;
   parser.text("database", a.database, "DB.h5", "The database").required();
   a.scheme.declare(parser, describe_default(kOneServerScheme));
   parser.text("--listen", a.server.listen, "HOST:PORT",
@@ -28,7 +28,7 @@ void declare(const Parser& parser, ServeArguments& a) {
   parser.flag("--allow-plain-http", http.allow_plain, "Do without TLS off loopback, behind a proxy")
       .excludes(chain);
   parser.text("--token-file", a.server.token_file, "FILE", "The bearer token that clients need");
-  parser.number("--queue", queue.length, {1, service::kMaxConnections + 1},
+  parser.number("--queue", queue.length, {1, kMaxConnections + 1},
                 fmt::format("Lookups that may wait (default {})", queue.length));
   parser.number("--queue-timeout", queue.wait_seconds, {1, 1'000'001},
                 fmt::format("Seconds for which one may wait (default {})", queue.wait_seconds));
@@ -37,7 +37,7 @@ void declare(const Parser& parser, ServeArguments& a) {
 }
 
 Status serve_on(const ServeArguments& arguments, const World& world) {
-  service::ServerOptions options = arguments.server;
+  ServerOptions options = arguments.server;
   Settings settings;
   world.ranks.agree([&] {
     std::vector<std::string> allowed = kServerKeys;
@@ -46,8 +46,8 @@ Status serve_on(const ServeArguments& arguments, const World& world) {
     options.queue.batch =
         settings.integer("query.batch", 1, kMaxBatch).value_or(options.queue.batch);
   });
-  service::Host host(world, arguments.database, settings);
-  service::serve(host, options);
+  Host host(world, arguments.database, settings);
+  serve(host, options);
   return Status::done;
 }
 

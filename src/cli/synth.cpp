@@ -1,7 +1,7 @@
 #include "base/log.hpp"
 #include "cli/command.hpp"
 #include "cli/database_facts.hpp"
-#include "database/pack.hpp"
+#include "pack/pack.hpp"
 
 namespace octopir::cli {
 namespace {

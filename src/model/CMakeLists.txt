@@ -1,2 +1,2 @@
-layer(model standard_headers octopir_cluster)
+layer(model standard_headers octopir_study)
 optimise_lightly(octopir_model)

@@ -8,7 +8,7 @@
 #include "base/cache.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "kernels/isa.hpp"
+#include "kernels/runtime/isa.hpp"
 #include "schemes/registry.hpp"
 
 namespace octopir::model {

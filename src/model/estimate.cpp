@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "cluster/placement.hpp"
+#include "study/placement.hpp"
 
 namespace octopir::model {
 namespace {

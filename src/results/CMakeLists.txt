@@ -1,4 +1,4 @@
-layer(results json_headers octopir_cluster nlohmann_json::nlohmann_json)
+layer(results json_headers octopir_study nlohmann_json::nlohmann_json)
 optimise_lightly(octopir_results)
 
 set(version_source ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cluster/case.hpp"
+#include "study/case.hpp"
 
 namespace octopir {
 

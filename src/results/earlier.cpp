@@ -2,11 +2,11 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "cluster/resources.hpp"
-#include "database/hdf5.hpp"
-#include "kernels/isa.hpp"
+#include "engine/resources.hpp"
+#include "kernels/runtime/isa.hpp"
 #include "results/results_file.hpp"
 #include "results/version.hpp"
+#include "store/hdf5.hpp"
 
 namespace octopir {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "cluster/study.hpp"
-#include "cluster/world.hpp"
+#include "mpi/world.hpp"
+#include "study/study.hpp"
 
 namespace octopir {
 

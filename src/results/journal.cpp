@@ -1,7 +1,7 @@
 #include "results/journal.hpp"
 
 #include "base/text.hpp"
-#include "cluster/stop.hpp"
+#include "mpi/stop.hpp"
 
 namespace octopir {
 

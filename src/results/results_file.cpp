@@ -6,11 +6,11 @@
 #include <functional>
 
 #include "base/text.hpp"
-#include "database/hdf5.hpp"
-#include "kernels/isa.hpp"
+#include "kernels/runtime/isa.hpp"
 #include "results/attributes.hpp"
 #include "results/destination.hpp"
 #include "results/version.hpp"
+#include "store/hdf5.hpp"
 
 namespace octopir {
 namespace {

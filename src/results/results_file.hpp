@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "cluster/experiment.hpp"
-#include "cluster/study.hpp"
+#include "study/experiment.hpp"
+#include "study/study.hpp"
 
 namespace octopir {
 

@@ -1,7 +1,7 @@
 // A case as a short table for people.
 #pragma once
 
-#include "cluster/experiment.hpp"
+#include "study/experiment.hpp"
 
 namespace octopir {
 

@@ -4,7 +4,7 @@
 // NCCL. Later stages take and give bytes on the host, and may use the device or not.
 #pragma once
 
-#include "kernels/cuda/device.hpp"
+#include "kernels/runtime/cuda/device.hpp"
 #include "schemes/scheme.hpp"
 
 namespace octopir {

@@ -1,4 +1,4 @@
-"""A client for chor, written from docs/messages.md and docs/database.md. It shares no code with
+"""A client for chor, written from docs/formats/messages.md and docs/database.md. It shares no code with
 octopir, and checks everything that those pages let it check."""
 
 import hashlib

@@ -148,7 +148,7 @@ def test_version_1_is_still_read_and_written(octopir, root, tmp_path, scheme):
 
 def test_the_documented_parameters_are_real(root):
     public = (root / "tests/golden/messages-v1/chor/public").read_bytes()
-    assert Client(public).text in (root / "docs/messages.md").read_bytes()
+    assert Client(public).text in (root / "docs/formats/messages.md").read_bytes()
 
 
 def test_the_directory_is_new_and_private(octopir, chor, tmp_path):

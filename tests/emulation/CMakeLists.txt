@@ -1,7 +1,7 @@
 # The program's own libraries, linked to the .cu files compiled as C++ and to an emulated GPU.
-file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cu)
+file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/*.cu)
 foreach(kernel IN LISTS kernels)
-  cmake_path(GET kernel FILENAME name)
+  cmake_path(RELATIVE_PATH kernel BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/kernels OUTPUT_VARIABLE name)
   file(CONFIGURE OUTPUT ${name}.cxx CONTENT "#include \"${kernel}\"\n")
   list(APPEND emulated ${CMAKE_CURRENT_BINARY_DIR}/${name}.cxx)
 endforeach()

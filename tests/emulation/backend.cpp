@@ -1,5 +1,5 @@
 // The runtime's back end on the processor.
-#include "kernels/cuda/backend.hpp"
+#include "kernels/runtime/cuda/backend.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>

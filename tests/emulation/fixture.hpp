@@ -1,7 +1,7 @@
 // What the tests of whole servers on emulated GPUs share.
 #pragma once
 
-#include "kernels/cuda/device.hpp"
+#include "kernels/runtime/cuda/device.hpp"
 #include "schemes/local.hpp"
 #include "tests/emulation/machine.hpp"
 #include "tests/mpi/harness.hpp"

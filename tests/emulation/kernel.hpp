@@ -143,7 +143,7 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned picks) {
   return word;
 }
 
-// What kernels/cuda/kernel.cuh declares for nvcc.
+// What kernels/runtime/cuda/kernel.cuh declares for nvcc.
 namespace octopir::kernels::cuda {
 
 template <class... Parameters>

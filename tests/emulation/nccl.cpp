@@ -8,7 +8,7 @@
 #include <set>
 #include <vector>
 
-#include "cluster/nccl_library.hpp"
+#include "engine/gpu/nccl_library.hpp"
 #include "tests/emulation/machine.hpp"
 
 using octopir::emulation::enqueue;

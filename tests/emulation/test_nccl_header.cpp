@@ -10,7 +10,7 @@ TEST(RealNccl, HasTheFunctionsThatWeDeclare) { GTEST_SKIP() << "NCCL is not inst
 #include <dlfcn.h>
 #include <nccl.h>
 
-#include "cluster/nccl_library.hpp"
+#include "engine/gpu/nccl_library.hpp"
 
 namespace octopir {
 namespace {

@@ -1,5 +1,5 @@
 // What a Device refuses, and the faults in a kernel that the emulation must be able to show.
-#include "kernels/cuda/kernel.cuh"
+#include "kernels/runtime/cuda/kernel.cuh"
 #include "tests/emulation/fixture.hpp"
 
 #ifdef __SANITIZE_ADDRESS__

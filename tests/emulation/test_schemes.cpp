@@ -1,7 +1,7 @@
 // Every registered scheme that has a device server gives the processor's bytes. It runs with the
 // parameters of tests/emulation/<name>.toml, or else those of its conformance tests.
-#include "cluster/keys.hpp"
 #include "schemes/registry.hpp"
+#include "study/keys.hpp"
 #include "tests/emulation/fixture.hpp"
 
 namespace octopir::test {

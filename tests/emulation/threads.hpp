@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "kernels/cuda/launch.hpp"
+#include "kernels/runtime/cuda/launch.hpp"
 
 struct dim3 {
   unsigned x = 0, y = 0, z = 0;

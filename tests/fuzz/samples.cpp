@@ -2,10 +2,10 @@
 
 #include <fstream>
 
-#include "cluster/keys.hpp"
-#include "database/pack.hpp"
-#include "database/published.hpp"
+#include "layout/published.hpp"
+#include "pack/pack.hpp"
 #include "schemes/registry.hpp"
+#include "study/keys.hpp"
 #include "tests/support/support.hpp"
 
 namespace octopir::fuzz {

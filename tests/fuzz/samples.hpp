@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/settings.hpp"
-#include "database/database_file.hpp"
+#include "store/database_file.hpp"
 
 namespace octopir::fuzz {
 

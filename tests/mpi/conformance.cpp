@@ -2,11 +2,11 @@
 // tests/conformance/<name>.toml, or with its defaults if it has no such deck.
 #include <omp.h>
 
-#include "cluster/keys.hpp"
-#include "cluster/lookups.hpp"
-#include "kernels/isa.hpp"
+#include "client/retrieval.hpp"
+#include "kernels/runtime/isa.hpp"
 #include "schemes/local.hpp"
 #include "schemes/registry.hpp"
+#include "study/keys.hpp"
 #include "tests/mpi/harness.hpp"
 
 namespace octopir::test {

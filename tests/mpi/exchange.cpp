@@ -1,5 +1,5 @@
 // The exchanges and the handling of failures, on data whose result is plain arithmetic.
-#include "cluster/exchange.hpp"
+#include "engine/exchange.hpp"
 
 #include "base/pages.hpp"
 #include "schemes/registry.hpp"

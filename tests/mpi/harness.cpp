@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "cluster/launch.hpp"
 #include "config/deck.hpp"
+#include "mpi/launch.hpp"
 
 namespace octopir::test {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <gmock/gmock.h>
 
-#include "cluster/deployment.hpp"
-#include "cluster/world.hpp"
+#include "mpi/world.hpp"
+#include "study/deployment.hpp"
 #include "tests/support/support.hpp"
 
 namespace octopir::test {

@@ -2,7 +2,7 @@
 // through the profiling interface.
 #include <mpi.h>
 
-#include "cluster/lookups.hpp"
+#include "client/retrieval.hpp"
 #include "schemes/registry.hpp"
 #include "tests/mpi/harness.hpp"
 

@@ -1,5 +1,5 @@
 // Reply generation on a GPU, at every level.
-#include "kernels/cuda/word_product.hpp"
+#include "kernels/word_product/gpu.hpp"
 #include "schemes/aguilar_gaborit/fold.hpp"
 #include "schemes/aguilar_gaborit/server.hpp"
 #include "schemes/device_server.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/bytes.hpp"
-#include "kernels/word_product.hpp"
+#include "kernels/word_product/word_product.hpp"
 
 namespace octopir::aguilar_gaborit {
 

@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "base/bytes.hpp"
-#include "kernels/comb.hpp"
+#include "kernels/comb/comb.hpp"
 #include "schemes/bigint/integer.hpp"
 
 namespace octopir::bigint {
 
-/// N^digits. Knowing N makes products quicker: see kernels/montgomery.hpp.
+/// N^digits. Knowing N makes products quicker: see kernels/montgomery/montgomery.hpp.
 class Modulus {
  public:
   explicit Modulus(const Integer& n, u64 digits = 1);

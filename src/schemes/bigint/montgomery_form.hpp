@@ -1,11 +1,11 @@
-// The way between GMP's integers and the elements of kernels/montgomery.hpp.
+// The way between GMP's integers and the elements of kernels/montgomery/montgomery.hpp.
 #pragma once
 
 #include <span>
 #include <vector>
 
 #include "base/secret.hpp"
-#include "kernels/montgomery.hpp"
+#include "kernels/montgomery/montgomery.hpp"
 #include "schemes/bigint/modulus.hpp"
 
 namespace octopir::bigint {

@@ -2,7 +2,7 @@
 #include <deque>
 
 #include "base/parallel.hpp"
-#include "kernels/cuda/comb.hpp"
+#include "kernels/comb/gpu.hpp"
 #include "schemes/bigint/montgomery_form.hpp"
 #include "schemes/device_server.hpp"
 #include "schemes/dj/evaluation.hpp"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/comb.hpp"
+#include "kernels/comb/comb.hpp"
 #include "schemes/bigint/factoring.hpp"
 
 namespace octopir::dj {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/bytes.hpp"
-#include "kernels/dpf.hpp"
+#include "kernels/dpf/dpf.hpp"
 
 namespace octopir::dpf {
 

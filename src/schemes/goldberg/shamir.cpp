@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/gf256.hpp"
-#include "kernels/scan.hpp"
+#include "kernels/scan/gf256.hpp"
+#include "kernels/scan/scan.hpp"
 
 namespace octopir::goldberg {
 namespace {

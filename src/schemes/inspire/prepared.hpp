@@ -1,7 +1,7 @@
 // The part of packing that no query changes: the highlighted steps of the paper's Algorithm 1.
 #pragma once
 
-#include "kernels/byte_product.hpp"
+#include "kernels/byte_product/byte_product.hpp"
 #include "schemes/inspire/switches.hpp"
 
 namespace octopir::inspire {

@@ -1,7 +1,7 @@
 #include "schemes/inspire/server.hpp"
 
 #include "base/parallel.hpp"
-#include "kernels/cuda/byte_product.hpp"
+#include "kernels/byte_product/gpu.hpp"
 #include "schemes/inspire/inspire.hpp"
 #include "schemes/inspire/packer.hpp"
 #include "schemes/lwe/server.hpp"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/subsets.hpp"
+#include "kernels/subsets/subsets.hpp"
 #include "schemes/bigint/factoring.hpp"
 #include "schemes/ko/matrix.hpp"
 

@@ -2,7 +2,7 @@
 #include <deque>
 
 #include "base/parallel.hpp"
-#include "kernels/subsets.hpp"
+#include "kernels/subsets/subsets.hpp"
 #include "schemes/bigint/factoring.hpp"
 #include "schemes/bigint/montgomery_form.hpp"
 #include "schemes/ko/matrix.hpp"

@@ -1,7 +1,7 @@
 // The sums of linear.hpp, on a GPU.
 #pragma once
 
-#include "kernels/cuda/scan.hpp"
+#include "kernels/scan/gpu.hpp"
 #include "schemes/device_server.hpp"
 #include "schemes/linear/linear.hpp"
 

@@ -2,7 +2,7 @@
 // the sum of its rows, each multiplied by a factor from the query.
 #pragma once
 
-#include "kernels/scan.hpp"
+#include "kernels/scan/scan.hpp"
 #include "schemes/pick.hpp"
 #include "schemes/scheme.hpp"
 

@@ -1,6 +1,6 @@
 #include "schemes/lwe/device.hpp"
 
-#include "kernels/cuda/byte_product.hpp"
+#include "kernels/byte_product/gpu.hpp"
 
 namespace octopir::lwe {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/bytes.hpp"
-#include "kernels/ntt.hpp"
+#include "kernels/ntt/ntt.hpp"
 
 namespace octopir::lwe {
 

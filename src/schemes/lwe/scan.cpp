@@ -1,6 +1,6 @@
 #include "schemes/lwe/scan.hpp"
 
-#include "kernels/byte_product.hpp"
+#include "kernels/byte_product/byte_product.hpp"
 
 namespace octopir::lwe {
 

@@ -1,7 +1,7 @@
 // A scheme's servers, from its evaluations. Any bytes are a valid query.
 #pragma once
 
-#include "kernels/byte_product.hpp"
+#include "kernels/byte_product/byte_product.hpp"
 #include "schemes/lwe/device.hpp"
 #include "schemes/lwe/hint.hpp"
 

@@ -2,7 +2,7 @@
 // back to the host. The same steps work on slabs of many ciphertexts, to fill the device.
 #include "schemes/ntru/device.hpp"
 
-#include "kernels/cuda/cyclotomic.hpp"
+#include "kernels/cyclotomic/gpu.hpp"
 #include "schemes/ntru/batch.hpp"
 #include "schemes/ntru/selectors.hpp"
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/ntt.hpp"
+#include "kernels/ntt/ntt.hpp"
 #include "schemes/ntru/parameters.hpp"
 #include "schemes/ntru/residues.hpp"
 

@@ -1,9 +1,9 @@
 // What is stored or published: database files, directories, keyed blocks and the cache.
 #include "base/cache.hpp"
 #include "base/text.hpp"
-#include "database/hdf5.hpp"
-#include "database/keyed.hpp"
-#include "database/published.hpp"
+#include "layout/keyed.hpp"
+#include "layout/published.hpp"
+#include "store/hdf5.hpp"
 #include "tests/fuzz/samples.hpp"
 #include "tests/fuzz/target.hpp"
 

@@ -1,37 +1,34 @@
-// What passes between a client and its servers, in the formats of docs/messages.md.
+// What passes between a client and its servers, in the formats of docs/formats/messages.md.
 #include "base/text.hpp"
+#include "client/session.hpp"
+#include "protocol/parameters.hpp"
 #include "schemes/local.hpp"
 #include "schemes/registry.hpp"
-#include "service/lookup.hpp"
-#include "service/parameters.hpp"
 #include "tests/fuzz/samples.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace octopir::fuzz {
 namespace {
 
-using service::Kind;
-
 /// The numbers of a directory's head, then a scheme's parameters. All the digests are made to suit.
 void run_terms(Draw& input) {
   const Bytes head = forged_head(input.take(kHeadNumberBytes), {});
   const ByteView parameters = input.rest();
-  const Digest database = service::seal_of(head);
+  const Digest database = seal_of(head);
   const std::string named = fmt::format("octopir-fingerprint 1\ndatabase {}\n", hex(database));
-  const Bytes message = service::seal(
-      Kind::terms, {database, sha256(joined({bytes_of(named), parameters}))},
-      {service::Sized{parameters}, service::Sized{head}, ByteView(database), ByteView(database)});
+  const Bytes message =
+      seal(Kind::terms, {database, sha256(joined({bytes_of(named), parameters}))},
+           {Sized{parameters}, Sized{head}, ByteView(database), ByteView(database)});
 
   refusing_only_as(Status::bad_input, [&] {
-    const service::Terms terms =
-        service::read_terms(message, "terms", service::accepting_weak(Settings()));
+    const Terms terms = read_terms(message, "terms", accepting_weak(Settings()));
     const Profile& profile = terms.scheme.profile;
     terms.require_affordable(Settings());
     require(std::max({profile.query_bytes, profile.reply_bytes, profile.hint_bytes,
-                      terms.head.shape().block_bytes}) <= service::kDefaultClientBytes,
+                      terms.head.shape().block_bytes}) <= kDefaultClientBytes,
             "a client that agrees can hold the messages");
     require(profile.security.weakness.empty() ||
-                is_refused([&] { service::read_terms(message, "terms", Settings()); }),
+                is_refused([&] { read_terms(message, "terms", Settings()); }),
             "a weak scheme needs the user's consent");
   });
 }
@@ -43,7 +40,7 @@ std::vector<Bytes> terms_seeds() {
     const Scheme scheme =
         make_scheme({database.shape().blocks, database.shape().block_bytes}, settings);
     seeds.push_back(joined({ByteView(publish_head(database)).first(kHeadNumberBytes),
-                            bytes_of(service::parameters_text(scheme.profile))}));
+                            bytes_of(parameters_text(scheme.profile))}));
   }
   return seeds;
 }
@@ -57,31 +54,31 @@ struct Files {
     }
     const Shape& shape = database.shape();
     const Scheme scheme = make_scheme({shape.blocks, shape.block_bytes}, wishes);
-    published = service::make_publication(database, scheme.profile, {});
+    published = make_publication(database, scheme.profile, {});
     const auto lookup = query(published.terms, published.directory);
     queries = lookup->queries();
     secret = copy_of(lookup->secret().reveal());
     for (const Bytes& message : queries) replies.push_back(answer(message));
   }
 
-  std::unique_ptr<service::Lookup> query(ByteView terms, ByteView directory) const {
-    service::PublicFile file(scratch_file("public", joined({terms, directory, published.hint})));
-    return std::make_unique<service::Lookup>(
-        file.terms(wishes), std::bind_front(&service::PublicFile::download, &file), wishes);
+  std::unique_ptr<Lookup> query(ByteView terms, ByteView directory) const {
+    PublicFile file(scratch_file("public", joined({terms, directory, published.hint})));
+    return std::make_unique<Lookup>(file.terms(wishes),
+                                    std::bind_front(&PublicFile::download, &file), wishes);
   }
 
   Bytes answer(ByteView bytes) const {
     const Bytes message = read_only_message(scratch_file("query", bytes), Kind::query, kMiB);
-    const Scheme scheme = service::scheme_of_query(message, "query", database, Settings());
-    const service::Wire wire(database.digest(), database.shape(), scheme.profile);
-    const service::Wire::Order order = wire.read_query(message, "query");
+    const Scheme scheme = scheme_of_query(message, "query", database, Settings());
+    const Wire wire(database.digest(), database.shape(), scheme.profile);
+    const Wire::Order order = wire.read_query(message, "query");
     Bytes payload(database.shape().payload_bytes());
     database.load(0, payload);
     return wire.write_reply(order, answer_locally(scheme, order.queries, payload));
   }
 
   void decode(ByteView saved, ByteView first_reply) const {
-    service::Lookup lookup(scratch_file("secret", saved));
+    Lookup lookup(scratch_file("secret", saved));
     lookup.add_reply(read_only_message(scratch_file("reply", first_reply), Kind::reply, kMiB), "0");
     for (u64 server = 1; server < replies.size(); ++server) lookup.add_reply(replies[server], "n");
     std::move(lookup).decode();
@@ -89,8 +86,7 @@ struct Files {
 
   /// Gives the saved lookup inside a secret the digest that suits it.
   void reseal_lookup(ByteSpan message) const {
-    const u64 start =
-        service::kHeaderBytes + 16 + published.terms.size() + queries.size() * sizeof(Digest);
+    const u64 start = kHeaderBytes + 16 + published.terms.size() + queries.size() * sizeof(Digest);
     if (message.size() < start + 2 * sizeof(Digest)) return;
     const ByteSpan saved = message.subspan(start, message.size() - start - 2 * sizeof(Digest));
     const Shape& shape = database.shape();
@@ -101,7 +97,7 @@ struct Files {
 
   DatabaseFile database;
   Settings wishes;
-  service::Publication published;
+  Publication published;
   std::vector<Bytes> queries;
   Bytes secret;
   std::vector<Bytes> replies;
@@ -109,7 +105,7 @@ struct Files {
 
 /// Gives a message the length and the SHA-256 that suit it.
 void reseal(ByteSpan message) {
-  if (message.size() < service::kEnvelopeBytes) return;
+  if (message.size() < kEnvelopeBytes) return;
   std::ranges::copy(bytes_of(message.size()), &message[16]);
   const ByteSpan sealed = message.first(message.size() - sizeof(Digest));
   std::ranges::copy(sha256(sealed), sealed.end());

@@ -1,9 +1,9 @@
 // What users pack: lines and CSV.
-#include "database/csv_splitter.hpp"
-#include "database/keyed.hpp"
-#include "database/pack.hpp"
-#include "database/published.hpp"
-#include "database/text_input.hpp"
+#include "layout/keyed.hpp"
+#include "layout/published.hpp"
+#include "pack/csv_splitter.hpp"
+#include "pack/pack.hpp"
+#include "pack/text_input.hpp"
 #include "tests/fuzz/samples.hpp"
 #include "tests/fuzz/target.hpp"
 

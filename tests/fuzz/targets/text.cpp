@@ -1,11 +1,11 @@
 // What users type: decks, overrides and the words of a command line.
 #include "base/text.hpp"
 
-#include "cluster/keys.hpp"
-#include "database/text_input.hpp"
 #include "model/network.hpp"
+#include "net/address.hpp"
+#include "pack/text_input.hpp"
 #include "schemes/registry.hpp"
-#include "service/address.hpp"
+#include "study/keys.hpp"
 #include "tests/fuzz/samples.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tests/support/support.hpp"
@@ -82,12 +82,12 @@ std::vector<Bytes> deck_seeds() {
 
 /// Nothing is sent to a URL, and no name is looked up. That is why --listen is not here.
 void check_url(const std::string& word) {
-  const service::Url url(word);
+  const Url url(word);
   const bool here = url.host == "localhost" || url.host.starts_with("127.") ||
                     (url.host.starts_with('[') && url.host.ends_with("1]"));
   require(here || url.text.starts_with("https://"), "plain HTTP stays on this machine");
   never_refusing([&] {
-    const service::Url again(url.text);
+    const Url again(url.text);
     require(again.host == url.host && again.port == url.port, "the URL used is the one checked");
   });
 }

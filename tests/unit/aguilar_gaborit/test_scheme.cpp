@@ -5,7 +5,7 @@
 #include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "fixture.hpp"
-#include "kernels/probe/word_product.hpp"
+#include "kernels/word_product/probe.hpp"
 
 namespace octopir::aguilar_gaborit {
 namespace {

@@ -1,5 +1,5 @@
 // A digest must not depend on whether the build had libcsv.
-#include "database/csv_splitter.hpp"
+#include "pack/csv_splitter.hpp"
 
 #include <gtest/gtest.h>
 

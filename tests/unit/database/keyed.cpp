@@ -3,12 +3,12 @@
 #include <random>
 #include <set>
 
-#include "database/cuckoo.hpp"
-#include "database/database_file.hpp"
-#include "database/pack_keyed.hpp"
-#include "database/published.hpp"
-#include "database/row_sorter.hpp"
+#include "layout/published.hpp"
+#include "pack/cuckoo.hpp"
+#include "pack/pack_keyed.hpp"
+#include "pack/row_sorter.hpp"
 #include "scratch.hpp"
+#include "store/database_file.hpp"
 
 namespace octopir::keyed {
 namespace {

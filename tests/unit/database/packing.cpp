@@ -1,9 +1,9 @@
 // Records through pack() and back, at the edges of its buffers.
 #include <random>
 
-#include "database/database_file.hpp"
-#include "database/source.hpp"
+#include "pack/source.hpp"
 #include "scratch.hpp"
+#include "store/database_file.hpp"
 
 namespace octopir {
 namespace {

@@ -1,5 +1,5 @@
 // The promise on a file's size, for inputs that only exist as lengths.
-#include "database/placement.hpp"
+#include "pack/placement.hpp"
 
 #include <random>
 

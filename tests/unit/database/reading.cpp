@@ -1,10 +1,10 @@
 // Loading payloads, and what damage to a file does.
 #include "base/keystream.hpp"
 #include "base/parallel.hpp"
-#include "database/container.hpp"
-#include "database/database_file.hpp"
-#include "database/writer.hpp"
 #include "scratch.hpp"
+#include "store/container.hpp"
+#include "store/database_file.hpp"
+#include "store/writer.hpp"
 
 // HDF5 1.10 leaks the object header whose checksum it finds wrong.
 extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }

@@ -10,7 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "database/pack.hpp"
+#include "pack/pack.hpp"
 
 namespace octopir {
 

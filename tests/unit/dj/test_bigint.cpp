@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "fixture.hpp"
-#include "kernels/probe/montgomery.hpp"
+#include "kernels/montgomery/probe.hpp"
 #include "schemes/bigint/ladder.hpp"
 #include "schemes/bigint/montgomery_form.hpp"
 #include "schemes/dj/series.hpp"

@@ -3,7 +3,7 @@
 
 #include "base/keystream.hpp"
 #include "fixture.hpp"
-#include "kernels/isa.hpp"
+#include "kernels/runtime/isa.hpp"
 #include "schemes/bigint/integer.hpp"
 
 namespace octopir::testing {

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "kernels/isa.hpp"
+#include "kernels/runtime/isa.hpp"
 #include "schemes/bigint/factoring.hpp"
 #include "tests/support/schemes.hpp"
 #include "tests/support/support.hpp"

@@ -1,6 +1,6 @@
 // ko against its definition, on GMP's integers.
 #include "fixture.hpp"
-#include "kernels/probe/subsets.hpp"
+#include "kernels/subsets/probe.hpp"
 
 namespace octopir::test {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "kernels/cpu/byte_product_lanes.hpp"
-#include "kernels/probe/byte_product.hpp"
+#include "kernels/byte_product/lanes.hpp"
+#include "kernels/byte_product/probe.hpp"
 
 namespace octopir::kernels {
 namespace {

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "exchange.hpp"
-#include "kernels/gf256.hpp"
+#include "kernels/scan/gf256.hpp"
 #include "schemes/goldberg/goldberg.hpp"
 #include "schemes/goldberg/shamir.hpp"
 #include "schemes/linear/linear.hpp"

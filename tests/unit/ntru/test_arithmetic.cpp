@@ -2,7 +2,7 @@
 #include <NTL/GF2XFactoring.h>
 
 #include "fixture.hpp"
-#include "kernels/probe/ntt.hpp"
+#include "kernels/ntt/probe.hpp"
 #include "ntl.hpp"
 #include "schemes/ntru/cipher.hpp"
 #include "schemes/ntru/inverse.hpp"

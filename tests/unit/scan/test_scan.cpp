@@ -6,13 +6,13 @@
 #include <random>
 
 #include "base/range.hpp"
-#include "kernels/gf256.hpp"
-#include "kernels/probe/dpf.hpp"
-#include "kernels/probe/read.hpp"
+#include "kernels/dpf/probe.hpp"
 #include "kernels/probe/resident.hpp"
-#include "kernels/probe/scan.hpp"
-#include "kernels/read.hpp"
-#include "kernels/scan.hpp"
+#include "kernels/read/probe.hpp"
+#include "kernels/read/read.hpp"
+#include "kernels/scan/gf256.hpp"
+#include "kernels/scan/probe.hpp"
+#include "kernels/scan/scan.hpp"
 
 namespace octopir::kernels {
 namespace {

@@ -1,0 +1,2 @@
+layer(client standard_headers octopir_protocol)
+optimise_lightly(octopir_client)

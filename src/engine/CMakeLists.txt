@@ -1,0 +1,2 @@
+layer(engine standard_headers octopir_mpi octopir_schemes octopir_store ${CMAKE_DL_LIBS})
+optimise_lightly(octopir_engine)

@@ -1,0 +1,168 @@
+#include "engine/gpu/scanner.hpp"
+
+#include "base/stopwatch.hpp"
+#include "engine/exchange.hpp"
+#include "engine/gpu/nccl.hpp"
+#include "engine/gpu/shard.hpp"
+#include "kernels/bytes/gpu.hpp"
+
+namespace octopir {
+namespace {
+
+/// What is left of a DeviceEvaluation after its first stage.
+class LaterStages : public Evaluation {
+ public:
+  explicit LaterStages(std::unique_ptr<DeviceEvaluation> evaluation)
+      : evaluation_(std::move(evaluation)) {}
+
+  void scan(const Tile& /*tile*/) override { throw std::logic_error("the scan is over"); }
+  Parts finish_scan() override { throw std::logic_error("the scan is over"); }
+
+  Parts evaluate(u64 stage, Range rows, const Parts& inputs) override {
+    return evaluation_->evaluate(stage, rows, inputs);
+  }
+
+  void combine(u64 stage, u64 query, ByteView from, ByteSpan into) const override {
+    evaluation_->combine(stage, query, from, into);
+  }
+
+ private:
+  std::unique_ptr<DeviceEvaluation> evaluation_;
+};
+
+class GpuScanner : public Scanner {
+ public:
+  GpuScanner(Ranks group, const Scheme& scheme, const Database& database, const Gpu& gpu,
+             u64 host_bytes)
+      : group_(std::move(group)),
+        server_(*scheme.device_server),
+        device_(*gpu.device),
+        memory_bytes_(gpu.memory_bytes) {
+    const Profile& profile = scheme.profile;
+    group_.agree([&] {
+      const Stage& first = profile.stages.front();
+      shard_.emplace(database, rows_of(first, group_.rank(), group_.size()), first.row_bytes,
+                     server_.pitch(first.row_bytes), gpu, host_bytes);
+    });
+    const Exchange kind = profile.stages.front().exchange;
+    if (kind == Exchange::custom ? server_.combines_on_device() : kind != Exchange::concatenate) {
+      nccl_ = Nccl::join(group_, gpu);
+    }
+  }
+
+  Scanned scan(std::span<const Stage> stages, std::span<const Query> batch,
+               Phases& seconds) const override;
+
+  void keep_prepared(Bytes prepared) override {
+    prepared_ = std::move(prepared);
+    group_.agree([&] {
+      if (shard_->device_bytes() + prepared_.size() > memory_bytes_) return;
+      prepared_on_device_ = {device_, prepared_, "the set-up's result"};
+    });
+  }
+
+  void read_plainly() const override { shard_->read_plainly(); }
+
+  Hardware hardware(u64 batch) const override {
+    return {.device = "cuda",
+            .gpu = device_.properties().uuid,
+            .kernel = server_.kernel(batch),
+            .streams = shard_->streams(),
+            .nccl = nccl_ != nullptr};
+  }
+
+ private:
+  /// As `exchange`, on the `count` parts in `outputs`, which stay on the devices until the end.
+  Parts reduce(std::span<const Stage> stages, DeviceEvaluation& evaluation,
+               DeviceBuffer<u8>& outputs, u64 count) const;
+
+  Ranks group_;
+  const DeviceServer& server_;
+  Device& device_;
+  u64 memory_bytes_;  ///< on the device
+  std::optional<DeviceShard> shard_;
+  Bytes prepared_;
+  DeviceBuffer<u8> prepared_on_device_;
+  std::unique_ptr<Nccl> nccl_;  ///< if an answer's first exchange goes through it
+};
+
+Scanned GpuScanner::scan(std::span<const Stage> stages, std::span<const Query> batch,
+                         Phases& seconds) const {
+  const u64 count = std::max<u64>(batch.size(), 1);
+  Stopwatch clock;
+  std::unique_ptr<DeviceEvaluation> evaluation;
+  DeviceBuffer<u8> outputs;
+  Scanned scanned;
+  const bool on_devices = nccl_ && !batch.empty();
+  group_.agree([&] {
+    evaluation = batch.empty() ? server_.begin_setup(device_, shard_->rows())
+                               : server_.begin(device_, batch, shard_->rows());
+    if (!batch.empty()) evaluation->use_prepared(prepared_, prepared_on_device_.data());
+    shard_->for_each_tile([&](const DeviceTile& tile) { evaluation->scan(tile); });
+    outputs = evaluation->finish_scan();
+    if (!on_devices) scanned.inputs = to_host(outputs, count);
+    device_.work().synchronize();
+    seconds.evaluate += clock.lap();
+  });
+
+  if (on_devices) scanned.inputs = reduce(stages, *evaluation, outputs, count);
+  scanned.evaluation = std::make_unique<LaterStages>(std::move(evaluation));
+  if (!on_devices) {
+    scanned.inputs = exchange(group_, stages, 0, *scanned.evaluation, std::move(scanned.inputs));
+  }
+  seconds.reduce += clock.lap();
+  return scanned;
+}
+
+Parts GpuScanner::reduce(std::span<const Stage> stages, DeviceEvaluation& evaluation,
+                         DeviceBuffer<u8>& outputs, u64 count) const {
+  const Exchange kind = stages[0].exchange;
+  const Stage& next = stages[1];
+  DeviceBuffer<u8> received;
+  group_.agree([&] {
+    expect_size(outputs.size(), count * next.input_bytes(), 0);
+    if (kind != Exchange::sum_u64) received = {device_, outputs.size(), "other ranks' replies"};
+  });
+
+  std::exception_ptr thrown;  // kept until the transfers are over, as other ranks wait for them
+  const auto absorb = [&] {
+    try {
+      kind == Exchange::custom
+          ? evaluation.combine_on_device(received, outputs)
+          : xor_bytes(device_, received.data(), outputs.data(), outputs.size());
+    } catch (...) {
+      thrown = std::current_exception();
+    }
+  };
+  if (kind == Exchange::sum_u64) {
+    nccl_->sum_to_leader(outputs);
+  } else {
+    nccl_->fold_to_leader(outputs, received, absorb);
+  }
+  if (next.rows > 1) nccl_->broadcast(outputs);
+  nccl_->wait();
+
+  Parts inputs(count);
+  group_.agree([&] {
+    if (thrown) std::rethrow_exception(thrown);
+    const Range need = input_of(next, group_.rank(), group_.size());
+    if (need.size() == next.input_bytes()) {
+      inputs = to_host(outputs, count);  // one copy for the whole batch
+      return;
+    }
+    for (u64 q = 0; q < count && !need.empty(); ++q) {
+      inputs[q].resize(need.size());
+      outputs.download(inputs[q], q * next.input_bytes() + need.begin);
+    }
+  });
+  return inputs;
+}
+
+}  // namespace
+
+std::unique_ptr<Scanner> gpu_scanner(const Ranks& group, const Scheme& scheme,
+                                     const Database& database, const Gpu& gpu, u64 host_bytes) {
+  return std::make_unique<GpuScanner>(group, scheme, database, gpu, host_bytes);
+}
+
+}  // namespace octopir

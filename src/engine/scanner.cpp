@@ -1,0 +1,61 @@
+#include "engine/scanner.hpp"
+
+#include "base/stopwatch.hpp"
+#include "engine/exchange.hpp"
+#include "engine/shard.hpp"
+
+namespace octopir {
+namespace {
+
+class CpuScanner : public Scanner {
+ public:
+  CpuScanner(Ranks group, const Scheme& scheme, const Database& database, u64 memory_bytes)
+      : group_(std::move(group)), server_(*scheme.server) {
+    group_.agree([&] {
+      const Stage& first = scheme.profile.stages.front();
+      shard_.emplace(database, rows_of(first, group_.rank(), group_.size()), first.row_bytes,
+                     memory_bytes);
+    });
+  }
+
+  Scanned scan(std::span<const Stage> stages, std::span<const Query> batch,
+               Phases& seconds) const override {
+    Stopwatch clock;
+    std::unique_ptr<Evaluation> evaluation;
+    Parts parts;
+    group_.agree([&] {
+      evaluation = batch.empty() ? server_.begin_setup(shard_->rows())
+                                 : server_.begin(batch, shard_->rows());
+      if (!batch.empty()) evaluation->use_prepared(prepared_);
+      shard_->for_each_tile([&](const Tile& tile) { evaluation->scan(tile); });
+      parts = evaluation->finish_scan();
+      seconds.evaluate += clock.lap();
+    });
+    parts = exchange(group_, stages, 0, *evaluation, std::move(parts));
+    seconds.reduce += clock.lap();
+    return {std::move(evaluation), std::move(parts)};
+  }
+
+  void keep_prepared(Bytes prepared) override { prepared_ = std::move(prepared); }
+
+  void read_plainly() const override { shard_->read_plainly(); }
+
+  Hardware hardware(u64 batch) const override {
+    return {.kernel = server_.kernel(batch), .streams = shard_->streams()};
+  }
+
+ private:
+  Ranks group_;
+  const Server& server_;
+  std::optional<Shard> shard_;
+  Bytes prepared_;
+};
+
+}  // namespace
+
+std::unique_ptr<Scanner> cpu_scanner(const Ranks& group, const Scheme& scheme,
+                                     const Database& database, u64 memory_bytes) {
+  return std::make_unique<CpuScanner>(group, scheme, database, memory_bytes);
+}
+
+}  // namespace octopir

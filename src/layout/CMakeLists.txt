@@ -1,0 +1,1 @@
+layer(layout standard_headers octopir_base)

@@ -1,0 +1,128 @@
+#include "layout/published.hpp"
+
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "store/database_file.hpp"
+
+namespace octopir {
+namespace {
+
+constexpr std::array<char, 8> kMagic{'o', 'c', 't', 'o', 'p', 'i', 'r', 'D'};
+constexpr u64 kHeadVersion = 1;
+
+struct FlatHead {
+  std::array<char, 8> magic = kMagic;
+  u64 version = kHeadVersion;
+  u64 layout = 0;
+  u64 records = 0;
+  u64 record_bytes = 0;
+  u64 blocks = 0;
+  u64 block_bytes = 0;
+  u64 name_bytes = 0;
+  u64 keys = 0;
+  u64 tables = 0;
+  u64 key_rule = 0;
+  std::array<Digest, kNames + 1> hashes{};  ///< zeros after the last array's
+  Digest digest{};
+};
+static_assert(sizeof(FlatHead) == kDirectoryHeadBytes);
+
+Bytes flatten(const DirectoryHead& head) {
+  const Shape& shape = head.shape();
+  FlatHead flat{.layout = static_cast<u64>(shape.layout),
+                .records = shape.records,
+                .record_bytes = shape.record_bytes,
+                .blocks = shape.blocks,
+                .block_bytes = shape.block_bytes,
+                .name_bytes = head.header.name_bytes,
+                .keys = head.header.keys,
+                .tables = head.header.tables,
+                .key_rule = bits_of(shape.key_rule),
+                .digest = head.digest};
+  std::ranges::copy(head.hashes, flat.hashes.begin());
+  return copy_of({reinterpret_cast<const u8*>(&flat), sizeof flat});
+}
+
+[[noreturn]] void refuse(const std::string& shown_as, std::string_view cause) {
+  fail(Status::bad_input, "{}: the directory {}; publish or fetch it again", shown_as, cause);
+}
+
+Digest hash_of_spans(const Array& array, ByteView bytes) {
+  Bytes checksums(array.checksum_bytes());
+  parallel_for(array.spans(), [&](u64 i) {
+    const Range span = array.span(i);
+    std::ranges::copy(sha256(bytes.subspan(span.begin, span.size())),
+                      &checksums[i * sizeof(Digest)]);
+  });
+  return sha256(checksums);
+}
+
+}  // namespace
+
+Bytes publish_head(const DatabaseFile& database) {
+  return flatten({database.header(), database.hashes(), database.digest()});
+}
+
+Bytes publish_body(const DatabaseFile& database) {
+  Bytes body(database.directory_bytes());
+  const std::vector<Array> arrays = arrays_of(database.header());
+  for (u64 i = 1, at = 0; i < arrays.size(); at += arrays[i++].bytes()) {
+    database.read(static_cast<ArrayIndex>(i), 0, std::span(body).subspan(at, arrays[i].bytes()));
+  }
+  return body;
+}
+
+DirectoryHead open_head(ByteView bytes, const std::string& shown_as) {
+  FlatHead flat;
+  std::copy_n(bytes.begin(), std::min(bytes.size(), sizeof flat), reinterpret_cast<u8*>(&flat));
+  if (flat.magic == kMagic && (flat.version > kHeadVersion || flat.layout >= kLayoutNames.size())) {
+    fail(Status::bad_input,
+         "{}: the directory has a version or a layout that this octopir lacks; use a newer one",
+         shown_as);
+  }
+  if (flat.magic != kMagic || bytes.size() != sizeof flat) refuse(shown_as, "has no valid head");
+
+  DirectoryHead head;
+  head.header = {{static_cast<Layout>(flat.layout), flat.records, flat.record_bytes, flat.blocks,
+                  flat.block_bytes},
+                 flat.name_bytes,
+                 flat.keys,
+                 flat.tables};
+  if (!set_key_rule(head.header.shape, flat.key_rule) || !is_valid(head.header)) {
+    refuse(shown_as, "has an impossible shape");
+  }
+  head.hashes.assign(flat.hashes.begin(), flat.hashes.begin() + arrays_of(head.header).size());
+  head.digest = compute_digest(head.header, head.hashes);
+  if (!std::ranges::equal(flatten(head), bytes)) refuse(shown_as, "does not match its digest");
+  return head;
+}
+
+PublishedDirectory::PublishedDirectory(DirectoryHead head, Bytes body, const std::string& shown_as)
+    : head_(std::move(head)),
+      body_(std::move(body)),
+      reader_(head_.header, shown_as, std::bind_front(&PublishedDirectory::read, this)) {
+  if (body_.size() != head_.body_bytes()) {
+    refuse(shown_as, fmt::format("has {}, not {}", counted(body_.size(), "byte"),
+                                 with_commas(head_.body_bytes())));
+  }
+  const std::vector<Array> arrays = arrays_of(head_.header);
+  for (u64 i = 1, at = 0; i < arrays.size(); at += arrays[i++].bytes()) {
+    arrays_.push_back(ByteView(body_).subspan(at, arrays[i].bytes()));
+    if (hash_of_spans(arrays[i], arrays_[i]) != head_.hashes[i]) {
+      refuse(shown_as, fmt::format("has {} that do not match its digest", arrays[i].name));
+    }
+  }
+  reader_.validate();
+}
+
+std::vector<std::string> PublishedDirectory::names() const {
+  std::vector<std::string> all(reader_.names());
+  for (u64 index = 0; index < all.size(); ++index) all[index] = reader_.name(index);
+  return all;
+}
+
+void PublishedDirectory::read(ArrayIndex array, u64 offset, ByteSpan out) const {
+  std::ranges::copy(arrays_.at(array).subspan(offset, out.size()), out.begin());
+}
+
+}  // namespace octopir

@@ -1,0 +1,115 @@
+#include "mpi/launch.hpp"
+
+#include <mpi.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <thread>
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "mpi/stop.hpp"
+
+namespace octopir {
+namespace {
+
+std::optional<u64> number_in(const char* variable) {
+  const char* text = std::getenv(variable);
+  if (text == nullptr) return std::nullopt;
+  return std::strtoull(text, nullptr, 10);
+}
+
+/// What mpirun or srun says that it started.
+struct Launch {
+  std::string_view variable;  ///< where it says so; empty if there is no launcher
+  u64 tasks = 1;
+  u64 task = 0;
+};
+
+Launch find_launch() {
+  // Slurm comes last: under mpirun its step counts daemons, not ranks. A batch script itself is in
+  // no step, and a program that it starts directly runs alone.
+  for (const auto& [tasks, task] : {std::pair{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
+                                    {"PMI_SIZE", "PMI_RANK"},
+                                    {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}}) {
+    if (const auto count = number_in(tasks)) return {tasks, *count, number_in(task).value_or(0)};
+  }
+  return {};
+}
+
+Error mismatch(const Launch& launch, u64 ranks) {
+  return {Status::environment,
+          fmt::format("the launcher started {} ({}), but MPI joins only {}; use the mpirun of the "
+                      "MPI that octopir was built with, or srun --mpi=pmix",
+                      counted(launch.tasks, "task"), launch.variable, counted(ranks, "rank"))};
+}
+
+/// Whether Open MPI will find no other rank. It would then start a daemon, which needs ssh and
+/// takes a third of a second, or under a plain srun, abort with a page of text.
+bool starts_alone() {
+#ifdef OPEN_MPI
+  return !number_in("PMIX_RANK") && !number_in("PMI_FD");
+#else
+  return false;
+#endif
+}
+
+void keep_open_mpi_local() {
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);  // lone processes share one, and remove it
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self", 0);
+  unsetenv("SLURM_STEP_ID");
+}
+
+Status run_started(const Launch& launch, const std::function<Status(const World&)>& job) {
+  const Ranks ranks = Ranks::world();
+  if (!launch.variable.empty() && launch.tasks != ranks.size()) {
+    return report_from_every_task(mismatch(launch, ranks.size()));
+  }
+  if (!ranks.leads()) mute_log();
+  try {
+    return job(survey(ranks));
+  } catch (const SharedError& error) {
+    if (ranks.leads()) report(error);
+    return error.status();
+  } catch (...) {
+    const Error error = as_error(std::current_exception());
+    if (ranks.size() == 1) return report(error);
+    report({error.status(), fmt::format("rank {}: {}", ranks.rank(), error.what())});
+    MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.status()));
+    return error.status();
+  }
+}
+
+}  // namespace
+
+Status run_on_ranks(const std::function<Status(const World&)>& job) {
+  const Launch launch = find_launch();
+  if (starts_alone()) {
+    if (launch.tasks > 1) return report_from_every_task(mismatch(launch, 1));
+    keep_open_mpi_local();
+  }
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  const Status status = run_started(launch, job);
+  // A launcher kills the job when one rank exits with a failure: let the leader speak first.
+  Ranks::world().agree([status] {
+    std::fflush(stdout);
+    settle_status(status);
+  });
+  MPI_Finalize();
+  return status;
+}
+
+bool is_first_task() { return find_launch().task == 0; }
+
+Status report_from_every_task(const Error& error) {
+  if (is_first_task()) return report(error);
+  std::this_thread::sleep_for(std::chrono::seconds(2));  // for task 0 to speak first
+  return error.status();
+}
+
+}  // namespace octopir

@@ -1,0 +1,62 @@
+// Requests to several servers at once, on libcurl. It verifies certificates, follows no redirect,
+// and takes no more bytes than it was told to expect.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "net/address.hpp"
+
+namespace octopir {
+
+/// Names a running server, whichever URL reaches it.
+inline constexpr const char* kInstanceHeader = "Octopir-Instance";
+
+struct Endpoint {
+  Url url;
+  std::string token;  ///< empty for none
+};
+
+struct HttpRequest {
+  const Endpoint* endpoint = nullptr;
+  std::string route;
+  std::optional<ByteView> body;  ///< with one, it is a POST
+  u64 most_bytes = 0;            ///< of the response
+};
+
+struct HttpResult {
+  Bytes body;
+  std::optional<Error> failure;
+  std::string instance;
+  std::string peer;  ///< the address and port that answered; empty behind a proxy
+};
+
+struct Patience {
+  u64 seconds = 0;  ///< for each request, from start to end
+
+  /// Once this many have succeeded, the others get as long again, and at least kGraceSeconds.
+  u64 enough = ~u64{0};
+};
+
+inline constexpr u64 kGraceSeconds = 10;
+
+/// Keeps connections open between calls.
+class HttpClient {
+ public:
+  /// Trusts the certificates in `authority` alone, or without it, the system's.
+  explicit HttpClient(std::optional<fs::path> authority);
+
+  /// A long download shows its progress as `activity`.
+  std::vector<HttpResult> exchange(std::span<const HttpRequest> requests, Patience patience,
+                                   const std::string& activity) const;
+
+ private:
+  std::optional<fs::path> authority_;
+  std::shared_ptr<void> connections_;
+};
+
+}  // namespace octopir

@@ -1,0 +1,97 @@
+// HTTP and TLS for untrusted clients, on libmicrohttpd: limits on size, memory and time.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/file.hpp"
+#include "net/address.hpp"
+
+namespace octopir {
+
+struct Response {
+  unsigned status = 200;
+  std::variant<Bytes, ByteView> body;  ///< a view outlives the server
+  const char* type = "application/octet-stream";
+  std::vector<std::pair<const char*, std::string>> headers;
+};
+
+/// One line of plain text.
+Response text_response(unsigned status, std::string_view text);
+
+struct RequestHead {
+  std::string_view method;
+  std::string_view path;
+  std::string_view authorization;
+};
+
+/// Leave to send a body.
+struct Admission {
+  u64 body_bytes = 0;      ///< at most
+  u64 response_bytes = 0;  ///< the memory to set aside for its response
+};
+
+struct Call;
+
+/// The duty to respond to one request, from any thread. If it is dropped, the client gets a 503.
+class Responder {
+ public:
+  explicit Responder(Call* call);
+  void send(Response response);
+
+  /// Whether the client has hung up.
+  bool abandoned() const;
+
+ private:
+  std::unique_ptr<Call, void (*)(Call*)> call_;
+};
+
+/// What is served. Several threads call it at once.
+class Site {
+ public:
+  virtual ~Site() = default;
+
+  /// Decides from the headers alone.
+  virtual std::variant<Response, Admission> admit(const RequestHead& head) = 0;
+
+  /// Takes the whole body of a request that was admitted.
+  virtual void receive(ByteView body, Responder responder) = 0;
+
+  /// Every request ends here. `status` is 0 if no response got through.
+  virtual void finished(bool admitted, unsigned status, double seconds) = 0;
+};
+
+struct HttpOptions {
+  std::optional<fs::path> certificate;
+  std::optional<fs::path> private_key;
+  bool allow_plain = false;  ///< off loopback
+
+  /// A client has this long for its headers and for each pause, and then for a body or a response
+  /// as long again as it takes at kSlowestBytesPerSecond.
+  u64 timeout_seconds = 10;
+
+  u64 memory_bytes = 0;  ///< for all the bodies and responses under way; past it, a 503
+};
+
+inline constexpr u64 kSlowestBytesPerSecond = 16 * kKiB;
+inline constexpr u64 kMaxConnections = 4096;
+
+class HttpServer {
+ public:
+  /// Listens until it is destroyed. By then no Responder is left, and the site is still there.
+  HttpServer(const ListenAddress& address, const HttpOptions& options, Site& site);
+  ~HttpServer();
+
+  /// With the port that was really taken.
+  const std::string& url() const { return url_; }
+
+ private:
+  class Daemon;
+  std::unique_ptr<Daemon> daemon_;
+  std::string url_;
+};
+
+}  // namespace octopir

@@ -1,0 +1,2 @@
+layer(protocol standard_headers octopir_schemes octopir_layout octopir_client octopir_store)
+optimise_lightly(octopir_protocol)

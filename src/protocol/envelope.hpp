@@ -1,0 +1,90 @@
+// What every message shares: a header that names it, flat fields, and a SHA-256 of both.
+// docs/formats/messages.md specifies the format.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/sha256.hpp"
+
+namespace octopir {
+
+inline constexpr u64 kMessageVersion = 1;
+inline constexpr u64 kHeaderBytes = 88;
+inline constexpr u64 kEnvelopeBytes = kHeaderBytes + sizeof(Digest);
+
+/// The last letter of the magic number.
+enum class Kind : char {
+  terms = 'T',
+  directory = 'B',  ///< its body; its head is in the terms
+  hint = 'H',
+  query = 'Q',
+  reply = 'R',
+  secret = 'S',
+};
+
+/// What a message was made for.
+struct Subject {
+  Digest database{};
+  Digest fingerprint{};
+
+  bool operator==(const Subject&) const = default;
+};
+
+/// Bytes that go with their length before them.
+struct Sized {
+  ByteView bytes;
+};
+
+using MessageField = std::variant<u64, ByteView, Sized>;
+
+/// The message is allocated once, so it leaves no copy of a secret behind.
+Bytes seal(Kind kind, const Subject& subject, const std::vector<MessageField>& fields);
+
+/// The SHA-256 that ends a message, by which other messages name it.
+Digest seal_of(ByteView message);
+
+/// Reads the next message of a file, and refuses a longer one than `most_bytes` before it
+/// allocates.
+Bytes read_message(File& file, Kind kind, u64 most_bytes);
+
+/// The same, from a file that holds nothing else.
+Bytes read_only_message(const fs::path& path, Kind kind, u64 most_bytes);
+
+/// A message whose envelope has been checked, and its fields in turn. A fault in a reply is
+/// Status::bad_reply, and in any other message bad input.
+class Opened {
+ public:
+  /// `message` outlives this. Errors call it `origin`.
+  Opened(ByteView message, Kind kind, std::string origin);
+
+  const Subject& subject() const { return subject_; }
+  const std::string& origin() const { return origin_; }
+
+  /// Refuses a message that was made for another database, or other parameters.
+  void require(const Subject& expected) const;
+
+  u64 number();
+  Digest digest();
+  ByteView bytes(u64 size);
+  ByteView sized() { return bytes(number()); }
+
+  /// Refuses fields that are left over.
+  void finish() const;
+
+  [[noreturn]] void refuse(std::string_view why) const;
+
+ private:
+  Kind kind_;
+  std::string origin_;
+  Subject subject_;
+  ByteView unread_;
+};
+
+/// The first 12 hexadecimal digits, by which people tell digests apart.
+std::string abbreviated(const Digest& digest);
+
+}  // namespace octopir

@@ -1,0 +1,29 @@
+// A scheme as the text that messages carry, and the scheme that such a text describes.
+#pragma once
+
+#include "protocol/envelope.hpp"
+#include "schemes/scheme.hpp"
+#include "store/database.hpp"
+
+namespace octopir {
+
+inline constexpr u64 kMaxParameterBytes = 4 * kKiB;
+
+/// "scheme <name>", then "<name> <value>" for each parameter, a line each.
+std::string parameters_text(const Profile& profile);
+
+/// Builds the scheme that a message describes, from this program's own code. Only the scheme's
+/// options are taken from `parameters`: all else follows from them, and must give the message's
+/// fingerprint.
+///
+/// `wishes` are the user's. A weak scheme is refused unless they set `scheme.insecure`, and so is
+/// one that differs from any other key of [scheme] that they set.
+Scheme rebuild_scheme(const Opened& message, const Shape& shape, std::string_view parameters,
+                      const Settings& wishes);
+
+/// `wishes`, but taking a weak scheme too: for a server, whose secrets are not at stake.
+Settings accepting_weak(Settings wishes);
+
+void warn_if_weak(const Profile& profile);
+
+}  // namespace octopir

@@ -1,0 +1,2 @@
+layer(serve standard_headers octopir_net octopir_engine)
+optimise_lightly(octopir_serve)

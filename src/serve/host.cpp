@@ -1,0 +1,85 @@
+#include "serve/host.hpp"
+
+#include "base/text.hpp"
+#include "protocol/parameters.hpp"
+#include "schemes/registry.hpp"
+
+namespace octopir {
+
+Host::Host(const World& world, const fs::path& database, const Settings& settings,
+           const std::function<Scheme(const Directory&)>& choose_scheme)
+    : ranks_(world.ranks) {
+  ranks_.agree([&] { database_.emplace(database); });
+  const Digest leaders = ranks_.collect(database_->digest()).front();
+  ranks_.agree([&] {
+    if (database_->digest() != leaders) {
+      fail(Status::bad_input, "{} differs between ranks 0 and {}; give every node the same copy",
+           database.string(), ranks_.rank());
+    }
+    scheme_ = choose_scheme(*database_);
+    wire_.emplace(leaders, database_->shape(), profile());
+    resources_ = resources_in(settings, world, profile(), ranks_.size());
+    // A message, and its items apart from it.
+    if (wire_->query_message_bytes() + wire_->reply_message_bytes() > world.memory_bytes / 2) {
+      fail(Status::environment,
+           "a query of {} and its reply of {} do not fit twice in a rank's {} of memory; choose "
+           "another scheme, or fewer ranks on a node",
+           human_bytes(wire_->query_message_bytes()), human_bytes(wire_->reply_message_bytes()),
+           human_bytes(world.memory_bytes));
+    }
+  });
+  warn_if_weak(profile());
+  use_threads(resources_, world);
+}
+
+Host::Host(const World& world, const fs::path& database, const Settings& settings)
+    : Host(world, database, settings, [&](const Directory& directory) {
+        return make_scheme({directory.shape().blocks, directory.shape().block_bytes}, settings);
+      }) {}
+
+const Answerer& Host::load() {
+  if (!answerer_) answerer_.emplace(ranks_, scheme_, *database_, resources_);
+  return *answerer_;
+}
+
+Publication Host::publish() {
+  const Bytes hint = profile().hint_bytes > 0 ? load().hint() : Bytes{};
+  Publication made;
+  ranks_.on_leader([&] { made = make_publication(*database_, profile(), hint); });
+  return made;
+}
+
+std::vector<Bytes> Host::answer(std::span<const Wire::Order* const> orders) {
+  const u64 each = wire_->queries();
+  const u64 queries = each * ranks_.collect<u64>(orders.size()).front();
+  std::vector<Query> batch;
+  ranks_.agree([&] {
+    for (const Wire::Order* order : orders) {
+      batch.insert(batch.end(), order->queries.begin(), order->queries.end());
+    }
+    batch.resize(queries);
+    for (Query& query : batch) query.bytes.resize(profile().key_bytes + profile().query_bytes);
+  });
+
+  const Answer answered = load().answer(batch);
+  std::vector<Bytes> messages;
+  ranks_.on_leader([&] {
+    for (const Wire::Order* order : orders) {
+      const auto replies = std::span(answered.replies).subspan(messages.size() * each, each);
+      messages.push_back(wire_->write_reply(*order, replies));
+    }
+  });
+  return messages;
+}
+
+std::optional<std::string> Host::objection_to(const Wire::Order& order) const {
+  try {
+    scheme_.server->begin(order.queries, Range{});
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (error.status() != Status::bad_input) throw;
+    return error.what();
+  }
+}
+
+}  // namespace octopir

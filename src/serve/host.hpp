@@ -1,0 +1,45 @@
+// All the ranks of a job as one operator's server: what publish, answer and serve share.
+#pragma once
+
+#include "engine/answerer.hpp"
+#include "mpi/world.hpp"
+#include "protocol/terms.hpp"
+#include "store/database_file.hpp"
+
+namespace octopir {
+
+/// All but the accessors and `objection_to` is collective, and fails with a SharedError.
+class Host {
+ public:
+  /// Opens the database and makes the scheme. The shards are loaded when they are first needed.
+  Host(const World& world, const fs::path& database, const Settings& settings,
+       const std::function<Scheme(const Directory&)>& choose_scheme);
+
+  /// With the scheme that the settings name.
+  Host(const World& world, const fs::path& database, const Settings& settings);
+
+  const Ranks& ranks() const { return ranks_; }
+  const Profile& profile() const { return scheme_.profile; }
+  const Wire& wire() const { return *wire_; }
+
+  const Answerer& load();
+
+  /// On the leader. A scheme with a hint takes it from the cache, or computes it.
+  Publication publish();
+
+  /// The leader's orders, in one pass over the database. It gets a reply message for each.
+  std::vector<Bytes> answer(std::span<const Wire::Order* const> orders);
+
+  /// Why the scheme refuses these queries, if it does. It reads nothing of the database.
+  std::optional<std::string> objection_to(const Wire::Order& order) const;
+
+ private:
+  Ranks ranks_;
+  std::optional<DatabaseFile> database_;
+  Scheme scheme_;
+  std::optional<Wire> wire_;
+  Resources resources_;
+  std::optional<Answerer> answerer_;
+};
+
+}  // namespace octopir

@@ -1,0 +1,61 @@
+#include "serve/queue.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace octopir {
+
+using namespace std::chrono_literals;
+
+void Queue::add(Job job) {
+  const std::lock_guard lock(mutex_);
+  if (closed_) return;
+  if (jobs_.size() >= limits_.length) {
+    return job.responder.send(text_response(503, "the queue is full; try later"));
+  }
+  jobs_.push_back(std::move(job));
+  arrival_.notify_one();
+}
+
+std::vector<Job> Queue::take(const std::function<bool()>& over) {
+  std::unique_lock lock(mutex_);
+  arrival_.wait_until(lock, expected_by_, [&] { return jobs_.size() >= expected_; });
+  std::vector<Job> batch;
+  while (batch.empty() && !(jobs_.empty() && over())) {
+    arrival_.wait_for(lock, 100ms, [&] { return !jobs_.empty(); });
+    for (; !jobs_.empty() && batch.size() < limits_.batch; jobs_.pop_front()) {
+      Job& job = jobs_.front();
+      if (job.responder.abandoned()) {
+        job.responder.send(text_response(400, "the connection was closed before the reply"));
+      } else if (job.waited.seconds() > static_cast<double>(limits_.wait_seconds)) {
+        job.responder.send(text_response(503, "the query waited too long; try later"));
+      } else {
+        batch.push_back(std::move(job));
+      }
+    }
+  }
+  return batch;
+}
+
+// A client that has just been answered often asks again at once. Starting without it would split
+// the clients into groups that take turns, each paying for a pass. So the next batch waits for
+// them, for at most a tenth of a pass. A lone client never waits.
+void Queue::note_pass(u64 lookups, double seconds) {
+  const std::lock_guard lock(mutex_);
+  expected_ = std::min(limits_.batch, lookups + jobs_.size());
+  expected_by_ = std::chrono::steady_clock::now() +
+                 std::chrono::microseconds(std::lround(std::min(seconds / 10, 0.1) * 1e6));
+}
+
+void Queue::close() {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  jobs_.clear();
+}
+
+u64 Queue::size() const {
+  const std::lock_guard lock(mutex_);
+  return jobs_.size();
+}
+
+}  // namespace octopir

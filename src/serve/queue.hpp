@@ -1,0 +1,57 @@
+// Lookups on their way from the threads that speak HTTP to the one that speaks MPI.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+
+#include "base/stopwatch.hpp"
+#include "net/http_server.hpp"
+#include "protocol/wire.hpp"
+
+namespace octopir {
+
+struct Job {
+  Wire::Order order;
+  Responder responder;
+  Stopwatch waited;
+};
+
+struct QueueLimits {
+  u64 length = 1024;  ///< in lookups
+  u64 batch = 64;     ///< likewise
+  u64 wait_seconds = 300;
+};
+
+class Queue {
+ public:
+  explicit Queue(QueueLimits limits) : limits_(limits) {}
+
+  /// Takes the job, or if there is no room, refuses it with a 503.
+  void add(Job job);
+
+  /// Waits for the next batch, and leaves out jobs that were abandoned or have waited too long.
+  /// Returns an empty one when there is no job and `over()`, which is asked ten times a second.
+  std::vector<Job> take(const std::function<bool()>& over);
+
+  /// Tells it that a batch is done, before its replies go out.
+  void note_pass(u64 lookups, double seconds);
+
+  /// Refuses the jobs that wait, and all later ones.
+  void close();
+
+  u64 size() const;
+
+ private:
+  QueueLimits limits_;
+  mutable std::mutex mutex_;
+  std::condition_variable arrival_;
+  std::deque<Job> jobs_;
+  bool closed_ = false;
+
+  u64 expected_ = 0;  ///< how many clients were active during the last pass
+  std::chrono::steady_clock::time_point expected_by_;
+};
+
+}  // namespace octopir

@@ -1,6 +1,0 @@
-find_package(CURL 7.78 REQUIRED) # from which "localhost" always means this machine
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd>=0.9.71)
-layer(service standard_headers octopir_cluster)
-target_link_libraries(octopir_service PRIVATE CURL::libcurl PkgConfig::microhttpd)
-optimise_lightly(octopir_service)

@@ -1,0 +1,100 @@
+#include "store/database_file.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/log.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "store/container.hpp"
+
+namespace octopir {
+namespace {
+
+/// Looks before it opens, as opening a pipe would wait for a writer.
+File open_regular(const fs::path& path) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  if (fs::is_directory(status)) {
+    fail(Status::bad_input,
+         "{} is a directory, not a database; make one from it with `octopir pack`", path.string());
+  }
+  if (fs::is_other(status)) {
+    fail(Status::bad_input, "{} is a pipe, socket or device; a database must be a regular file",
+         path.string());
+  }
+  return File::for_reading(path);
+}
+
+}  // namespace
+
+DatabaseFile::DatabaseFile(const fs::path& path)
+    : file_(open_regular(path)),
+      stamp_(stamp_of(status_of(file_))),
+      map_(read_container(file_)),
+      hashes_(array_hashes(file_, map_)),
+      directory_(map_.header, file_.name(), std::bind_front(&DatabaseFile::read, this)) {
+  file_.read_at(map_.digest_at, digest_);
+  if (compute_digest(header(), hashes_) != digest_) {
+    fail_damaged(file_, "its shape or checksums do not match its digest");
+  }
+}
+
+void DatabaseFile::load(u64 offset, ByteSpan out) const {
+  read(kPayload, offset, clip_to_payload(shape(), offset, out));
+}
+
+void DatabaseFile::reload(u64 offset, ByteSpan out) const {
+  read_unchanged(file_, stamp_, map_.arrays[kPayload].at + offset,
+                 clip_to_payload(shape(), offset, out));
+}
+
+void DatabaseFile::check() const {
+  Progress progress("checking " + file_.name(), shape().payload_bytes() + directory_bytes());
+  std::mutex progress_mutex;
+  for (const Array& array : map_.arrays) {
+    parallel_for(array.spans(), [&](u64 span) {
+      Bytes bytes(array.span(span).size());
+      read_span(array, span, bytes);
+      const std::scoped_lock lock(progress_mutex);
+      progress.advance(bytes.size());
+    });
+  }
+}
+
+void DatabaseFile::read_span(const Array& array, u64 span, ByteSpan out) const {
+  const Range bytes = array.span(span);
+  Digest checksum{};
+  read_unchanged(file_, stamp_, array.at + bytes.begin, out);
+  read_unchanged(file_, stamp_, array.checksums_at + span * sizeof checksum, checksum);
+  if (sha256(out) != checksum) {
+    fail_damaged(
+        file_, fmt::format("bytes {} to {} of its {} fail their checksum", with_commas(bytes.begin),
+                           with_commas(bytes.end - 1), array.name));
+  }
+}
+
+void DatabaseFile::read(ArrayIndex index, u64 offset, ByteSpan out) const {
+  const Array& array = map_.arrays.at(index);
+  Bytes whole;
+  while (!out.empty()) {
+    const u64 span = offset / array.span_bytes;
+    const Range bytes = array.span(span);
+    const u64 count = std::min<u64>(out.size(), bytes.end - offset);
+    if (count == bytes.size()) {
+      read_span(array, span, out.first(count));
+    } else {
+      whole.resize(bytes.size());
+      read_span(array, span, whole);
+      std::memcpy(out.data(), &whole[offset - bytes.begin], count);
+    }
+    offset += count;
+    out = out.subspan(count);
+  }
+}
+
+std::unique_ptr<Database> open_database(const fs::path& path) {
+  return std::make_unique<DatabaseFile>(path);
+}
+
+}  // namespace octopir

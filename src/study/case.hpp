@@ -1,0 +1,43 @@
+// One case of a deck, checked: if it can be made, it can be run.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/targets.hpp"
+#include "mpi/world.hpp"
+#include "study/deployment.hpp"
+#include "study/sources.hpp"
+
+namespace octopir {
+
+inline constexpr u64 kMaxBatch = 4096;
+inline constexpr u64 kMaxRepeats = u64{1} << 20;
+
+struct Case {
+  OpenDatabase source;
+  Scheme scheme;
+  Placement placement;
+  DeploymentOptions deployment;
+
+  u64 lookups = 1;
+  std::vector<Target> targets;  ///< on rank 0 alone
+
+  u64 batch = 1;
+  u64 repeat = 1;
+  u64 warmup = 0;
+
+  const Database& database() const { return *source.database; }
+  const Resources& resources() const { return deployment.resources; }
+
+  /// Of the largest shard.
+  u64 shard_bytes() const {
+    return octopir::shard_bytes(scheme.profile, placement.ranks_per_server());
+  }
+};
+
+/// From checked_settings. Collective; a refusal is a SharedError.
+Case make_case(const Settings& settings, const World& world, OpenDatabase source);
+
+}  // namespace octopir

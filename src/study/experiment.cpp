@@ -1,0 +1,166 @@
+#include "study/experiment.hpp"
+
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+
+namespace octopir {
+namespace {
+
+u64 queries_for(const Case& job, u64 lookups) {
+  return Lookups::queries_for(job.scheme.profile, job.database().shape(), lookups);
+}
+
+/// Refuses at once what would otherwise end with the kernel killing a rank, or run for days.
+void check_resources(const Case& job, const World& world) {
+  const Profile& profile = job.scheme.profile;
+  const u64 queries = queries_for(job, std::min(job.batch, job.lookups));
+  const u64 each_bytes = profile.key_bytes + profile.query_bytes + profile.reply_bytes;
+  const u64 node_bytes = world.memory_bytes * ceil_div(world.ranks.size(), world.hosts.size());
+  if (each_bytes > node_bytes / (queries * profile.servers)) {
+    fail(Status::environment,
+         "{} to each of {}, at {} with its reply, would not fit in {} of memory; use a smaller "
+         "batch or another scheme",
+         counted(queries, "query"), counted(profile.servers, "server"), human_bytes(each_bytes),
+         human_bytes(node_bytes));
+  }
+  const Resources& allowed = job.resources();
+  if (!job.source.path && !allowed.memory_capped && job.shard_bytes() > allowed.memory_bytes) {
+    fail(Status::environment,
+         "a synthetic shard of {} does not fit in the {} that a rank can spare; use more nodes, or "
+         "set run.memory_bytes to stream it",
+         human_bytes(job.shard_bytes()), human_bytes(allowed.memory_bytes));
+  }
+}
+
+/// The end of each server's first query, past any public key.
+std::vector<Bytes> samples_of(const std::vector<std::vector<Query>>& queries) {
+  constexpr u64 kSampleBytes = 16;
+  std::vector<Bytes> samples;
+  for (const std::vector<Query>& batch : queries) {
+    const ByteView first = batch.front().bytes;
+    samples.push_back(copy_of(first.last(std::min<u64>(first.size(), kSampleBytes))));
+  }
+  return samples;
+}
+
+/// Fetches the case's targets in `which`, with one pass over the database.
+Pass run_pass(const Case& job, const World& world, const Deployment& deployment, Hint hint,
+              Range which, Outcome& outcome) {
+  Pass pass{.lookups = which.size()};
+  std::optional<Lookups> lookups;
+  std::vector<std::vector<Query>> queries;
+  world.ranks.on_leader([&] {
+    const Stopwatch clock;
+    const auto targets = std::span(job.targets).subspan(which.begin, which.size());
+    queries = lookups.emplace(job.scheme, job.database(), targets).make_queries(hint);
+    pass.query = clock.seconds();
+    if (outcome.samples.empty()) outcome.samples = samples_of(queries);
+  });
+
+  Round round = deployment.ask(queries_for(job, which.size()), std::move(queries));
+  pass.answer = round.answer_seconds;
+  pass.read = round.read_seconds;
+  pass.ranks = std::move(round.phases);
+
+  world.ranks.on_leader([&] {
+    const Stopwatch clock;
+    lookups->decode(round.replies);
+    pass.decode = clock.seconds();
+    outcome.suspects.insert(lookups->suspects().begin(), lookups->suspects().end());
+    u64 i = which.begin;
+    for (Fetched& fetched : std::move(*lookups).verify(job.database())) {
+      Fetched& kept = outcome.fetched[i++];
+      if (kept.problem.empty()) kept = std::move(fetched);
+    }
+  });
+  return pass;
+}
+
+u64 count_gpus(const Ranks& ranks, const Hardware& mine) {
+  const std::vector<Digest> all = ranks.collect(sha256(bytes_of(mine.gpu)));
+  std::set<Digest> distinct(all.begin(), all.end());
+  distinct.erase(sha256({}));
+  return distinct.size();
+}
+
+/// The bound on any answer. Reads that ran in turn with the passes are the better measure of it.
+/// Otherwise a few are timed now, and a large shard is read only once.
+std::vector<double> time_bound(const Case& job, const Deployment& deployment,
+                               const std::vector<Pass>& passes) {
+  constexpr u64 kMostTrials = 7;
+  constexpr double kEnoughSeconds = 0.25;
+  std::vector<double> trials;
+  if (job.deployment.baseline) {
+    for (const Pass& pass : passes) trials.push_back(pass.read);
+    return trials;
+  }
+  for (double spent = 0; spent < kEnoughSeconds && trials.size() < kMostTrials;) {
+    spent += trials.emplace_back(deployment.seconds_to_read());
+  }
+  return trials;
+}
+
+/// Nodes are numbered in the order of their first ranks.
+std::vector<u64> nodes_of(const Ranks& ranks) {
+  const u64 first_here = ranks.on_this_node().collect(ranks.rank()).front();
+  std::vector<u64> nodes = ranks.collect(first_here);
+  for (u64 rank = 0, seen = 0; rank < nodes.size(); ++rank) {
+    nodes[rank] = nodes[rank] == rank ? seen++ : nodes[nodes[rank]];
+  }
+  return nodes;
+}
+
+void run_passes(const Case& job, const World& world, Outcome& outcome) {
+  world.ranks.agree([&] { check_resources(job, world); });
+  const Stopwatch clock;
+  const Deployment deployment(world.ranks, job.scheme, job.database(), job.deployment);
+  const Bytes hint = deployment.hint();
+  outcome.setup_seconds = world.ranks.collect(clock.seconds());
+  outcome.fetched.resize(job.targets.size());
+
+  const auto batch_at = [&](u64 first) {
+    return Range{first, std::min(first + job.batch, job.lookups)};
+  };
+  outcome.hardware = deployment.hardware(queries_for(job, batch_at(0).size()));
+  outcome.gpus = count_gpus(world.ranks, outcome.hardware);
+  for (u64 w = 0; w < job.warmup; ++w)
+    run_pass(job, world, deployment, {hint}, batch_at(0), outcome);
+  for (u64 r = 0; r < job.repeat; ++r) {
+    for (u64 first = 0; first < job.lookups; first += job.batch) {
+      outcome.passes.push_back(run_pass(job, world, deployment, {hint}, batch_at(first), outcome));
+    }
+  }
+  outcome.bound_seconds = time_bound(job, deployment, outcome.passes);
+  outcome.nodes = nodes_of(world.ranks);
+  outcome.peak_bytes = world.ranks.collect(peak_memory_bytes());
+  outcome.finished = true;
+}
+
+/// A wrong reply comes first: it must never pass for a key that is not there.
+void judge(const Case& job, const Outcome& outcome) {
+  for (u64 i = 0; i < job.targets.size(); ++i) {
+    const std::string& problem = outcome.fetched[i].problem;
+    if (!problem.empty()) fail(Status::bad_reply, "{}: {}", job.targets[i].name(), problem);
+  }
+  for (u64 i = 0; i < job.targets.size(); ++i) {
+    if (outcome.fetched[i].found) continue;
+    fail(Status::not_found, "{} is not in the database", job.targets[i].name());
+  }
+}
+
+}  // namespace
+
+Outcome run_case(const Case& job, const World& world) {
+  use_threads(job.resources(), world);
+  Outcome outcome;
+  try {
+    run_passes(job, world, outcome);
+    world.ranks.on_leader([&] { judge(job, outcome); });
+  } catch (const SharedError& error) {
+    if (!outcome.finished) outcome = {};
+    outcome.failure = error;
+  }
+  return outcome;
+}
+
+}  // namespace octopir
