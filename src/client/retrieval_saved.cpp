@@ -1,4 +1,5 @@
-// Lookups between making queries and decoding replies, as bytes. docs/database.md specifies them.
+// Lookups between making queries and decoding replies, as bytes. docs/formats/database.md specifies
+// them.
 #include <deque>
 
 #include "client/retrieval.hpp"

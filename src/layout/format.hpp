@@ -1,5 +1,5 @@
 // What a database file holds, apart from HDF5: its arrays, checksums and digest.
-// docs/database.md specifies the format.
+// docs/formats/database.md specifies the format.
 #pragma once
 
 #include <array>

@@ -1,4 +1,5 @@
-// The keyed layout, as the packer and the client both see it. docs/database.md specifies it.
+// The keyed layout, as the packer and the client both see it. docs/formats/database.md specifies
+// it.
 //
 // A key's hash picks one of many cuckoo tables, and two blocks of that table. One of those holds
 // the key's entry: its rows, and where the first of them spells the key. So keys are compared

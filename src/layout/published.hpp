@@ -1,5 +1,5 @@
 // A directory as bytes, for a client that has no database: a small head, and a body that may be
-// large and is worth caching by digest. docs/database.md specifies both.
+// large and is worth caching by digest. docs/formats/database.md specifies both.
 #pragma once
 
 #include "layout/directory_reader.hpp"

@@ -1,4 +1,4 @@
-"""A reader of databases that follows docs/database.md and shares no code, and ways to pack."""
+"""A reader that follows docs/formats/database.md and shares no code, and ways to pack."""
 
 import hashlib
 import json

@@ -1,5 +1,5 @@
-"""A client for chor, written from docs/formats/messages.md and docs/database.md. It shares no code with
-octopir, and checks everything that those pages let it check."""
+"""A client for chor, written from messages.md and database.md in docs/formats. It shares no code
+with octopir, and checks everything that those pages let it check."""
 
 import hashlib
 import secrets
