@@ -1,4 +1,4 @@
-// ntru's two speed targets, each timed side by side on one thread:
+// Two comparisons for ntru, each timed side by side on one thread:
 //   a ring product against NTL's, at each parameter set;
 //   the tuned method against a sample of the paper's rows, in bundled mode on 65,536 rows.
 #include <NTL/version.h>

@@ -95,7 +95,7 @@ class Trial {
 
 Outcome right_despite(const Pattern& pattern) { return {"right", servers_in(pattern, "rso1z")}; }
 
-/// The table of docs/schemes/goldberg.md, from the counts alone.
+/// The table of docs/schemes/multi-server.md, from the counts alone.
 Outcome documented(const Pattern& pattern, u64 t) {
   const u64 honest = servers_in(pattern, ".").size();
   const u64 stale = servers_in(pattern, "s").size();
