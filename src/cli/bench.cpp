@@ -52,7 +52,7 @@ void check(const Probe& probe) {
   }
 }
 
-Json json_of(const Measurement& m) {
+Json measurement_json(const Measurement& m) {
   return {{"kernel", m.kernel},     {"variant", m.variant},     {"shape", m.shape},
           {"unit", m.unit},         {"rate", m.rate},           {"bound", m.bound},
           {"bound_is", m.bound_is}, {"share", m.rate / m.bound}};
@@ -81,7 +81,7 @@ Status bench(const BenchArguments& arguments) {
     return Status::done;
   }
   Json rows = Json::array();
-  for (const Measurement& measurement : measurements) rows.push_back(json_of(measurement));
+  for (const Measurement& measurement : measurements) rows.push_back(measurement_json(measurement));
   print(dump({{"version", kVersion},
               {"commit", kCommit},
               {"processor", kernels::processor_name()},

@@ -111,11 +111,11 @@ std::string conclusion(const PlanView& view) {
   return text;
 }
 
-Json json_of(const Candidate& candidate, const Scenario& scenario) {
+Json candidate_json(const Candidate& candidate, const Scenario& scenario) {
   const Profile& p = candidate.profile;
   const model::Seconds& s = candidate.estimate.seconds;
   return {{"scheme", p.name},
-          {"parameters", octopir::json_of(p.parameters)},
+          {"parameters", json_of(p.parameters)},
           {"security", security_label(p.security)},
           {"insecure", candidate.insecure()},
           {"trust", p.security.rests_on},
@@ -156,7 +156,7 @@ std::string PlanView::as_text() const {
 std::string PlanView::as_json() const {
   Json schemes = Json::array();
   for (const Candidate& candidate : plan.candidates)
-    schemes.push_back(json_of(candidate, scenario));
+    schemes.push_back(candidate_json(candidate, scenario));
   Json refused = Json::array();
   for (const model::Refusal& refusal : plan.refusals) {
     refused.push_back({{"scheme", refusal.scheme}, {"reason", refusal.reason}});

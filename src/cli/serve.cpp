@@ -6,7 +6,7 @@
 namespace octopir::cli {
 namespace {
 
-constexpr const char* kOneServerScheme = "inspire";
+constexpr const char* kServedScheme = "inspire";
 
 struct ServeArguments {
   fs::path database;
@@ -18,7 +18,7 @@ void declare(const Parser& parser, ServeArguments& a) {
   HttpOptions& http = a.server.http;
   QueueLimits& queue = a.server.queue;
   parser.text("database", a.database, "DB.h5", "The database").required();
-  a.scheme.declare(parser, describe_default(kOneServerScheme));
+  a.scheme.declare(parser, describe_default(kServedScheme));
   parser.text("--listen", a.server.listen, "HOST:PORT",
               fmt::format("Port 0 takes a free one (default {})", a.server.listen));
   const Argument chain = parser.text("--cert", http.certificate, "PEM", "The certificate chain");
@@ -42,7 +42,7 @@ Status serve_on(const ServeArguments& arguments, const World& world) {
   world.ranks.agree([&] {
     std::vector<std::string> allowed = kServerKeys;
     allowed.emplace_back("query.batch");
-    settings = arguments.scheme.choosing("serve", allowed, kOneServerScheme);
+    settings = arguments.scheme.choosing("serve", allowed, kServedScheme);
     options.queue.batch =
         settings.integer("query.batch", 1, kMaxBatch).value_or(options.queue.batch);
   });
