@@ -3,7 +3,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(octopir_kernels LANGUAGES CXX)
 include(options.cmake)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp runtime/cuda/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/probe/main\\.cpp$")
@@ -37,9 +36,28 @@ instruction_set(gfni ${avx512f} -mavx512vbmi -mgfni)
 instruction_set(vnni ${avx512f} -mavx512vnni)
 instruction_set(vaes ${avx512f} -maes -mvaes)
 
-add_library(octopir_kernels STATIC ${sources})
-target_include_directories(octopir_kernels PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_link_libraries(octopir_kernels PUBLIC OpenMP::OpenMP_CXX)
+# What the light schemes' clients run on. These become part of liboctopir_client too.
+set(for_clients ${sources})
+list(FILTER for_clients INCLUDE REGEX "/(scan|residues|ntt)/[^/]*$|/runtime/isa\\.cpp$")
+list(FILTER for_clients EXCLUDE REGEX "/(gpu|probe)[^/]*$")
+list(REMOVE_ITEM sources ${for_clients})
+add_library(octopir_client_kernels OBJECT ${for_clients})
+target_include_directories(octopir_client_kernels PRIVATE ..)
+position_independent(octopir_client_kernels)
+if(OCTOPIR_CLIENT_ONLY)
+  return()
+endif()
+
+# Linked as an object, so that the linker takes no threads/one.cpp out of liboctopir_client.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+add_library(octopir_threads OBJECT runtime/threads/openmp.cpp)
+target_include_directories(octopir_threads PRIVATE ..)
+target_link_libraries(octopir_threads PRIVATE OpenMP::OpenMP_CXX)
+
+add_library(octopir_kernels STATIC ${sources} $<TARGET_OBJECTS:octopir_client_kernels>)
+target_include_directories(octopir_kernels PUBLIC ..)
+target_link_libraries(octopir_kernels PUBLIC OpenMP::OpenMP_CXX
+                      INTERFACE $<TARGET_OBJECTS:octopir_threads>)
 target_precompile_headers(octopir_kernels PRIVATE <algorithm> <chrono> <cmath> <functional> <memory>
                           <random> <span> <stdexcept> <string> <vector>)
 

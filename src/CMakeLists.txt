@@ -1,22 +1,22 @@
 find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(Threads REQUIRED)
 
 # Half of a file's compile time would go into these headers, so they are compiled once.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 function(precompiled name)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" "HEADERS;LIBRARIES")
   add_library(${name} OBJECT ${PROJECT_BINARY_DIR}/src/empty.cpp)
-  target_link_libraries(${name} PRIVATE fmt::fmt OpenMP::OpenMP_CXX ${given_LIBRARIES})
+  target_link_libraries(${name} PRIVATE ${given_LIBRARIES})
   target_precompile_headers(
-    ${name} PRIVATE <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map> <memory>
-    <mutex> <optional> <set> <span> <string> <variant> <vector> <fmt/format.h> ${given_HEADERS})
+    ${name} PRIVATE <algorithm> <any> <array> <chrono> <cmath> <filesystem> <functional> <map>
+    <memory> <mutex> <optional> <set> <span> <string> <variant> <vector> <fmt/format.h>
+    ${given_HEADERS})
 endfunction()
-precompiled(standard_headers)
-precompiled(json_headers HEADERS <nlohmann/json.hpp> LIBRARIES nlohmann_json::nlohmann_json)
 
-# With OCTOPIR_UNITY, a target's sources in one folder compile as one, to keep CI short. So
+# With OCTOPIR_UNITY, a target's sources in one folder compile as one, to keep builds short. So
 # that they can, a name that is local to a file should be the only one of its kind in that folder.
+# A scheme's server/ counts as part of the scheme's folder.
 function(compile_by_folder target)
   if(NOT OCTOPIR_UNITY)
     return()
@@ -24,20 +24,10 @@ function(compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
+    string(REGEX REPLACE "(/server)?/[^/]*$" "" folder ${source})
     cmake_path(GET folder FILENAME group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP "in_${group}")
   endforeach()
-endfunction()
-
-# The current folder as the library octopir_<name>. A layer links only to those below it.
-function(layer name headers)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  add_library(octopir_${name} STATIC ${sources})
-  target_include_directories(octopir_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(octopir_${name} PUBLIC ${ARGN})
-  target_precompile_headers(octopir_${name} REUSE_FROM ${headers})
-  compile_by_folder(octopir_${name})
 endfunction()
 
 # For code that spends no time at run time, and whose templates are slow to optimise.
@@ -45,10 +35,70 @@ function(optimise_lightly target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
 
-add_library(octopir_layers INTERFACE)
-foreach(folder base config schemes layout protocol client store pack mpi engine net serve study
-               results model)
+# liboctopir_client: all that a client of the light schemes needs, and no library but OpenSSL.
+add_library(octopir_client STATIC ${PROJECT_SOURCE_DIR}/kernels/runtime/threads/one.cpp
+            $<TARGET_OBJECTS:octopir_client_kernels>)
+set_target_properties(octopir_client PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_include_directories(octopir_client PUBLIC . ..)
+set(client_needs fmt::fmt-header-only OpenSSL::Crypto Threads::Threads)
+target_link_libraries(octopir_client PUBLIC ${client_needs})
+position_independent(octopir_client)
+
+precompiled(client_headers LIBRARIES ${client_needs})
+position_independent(client_headers)
+
+# The given sources, or else the current folder, as the part octopir_<name> of that library.
+function(client_layer name)
+  set(sources ${ARGN})
+  if(NOT sources)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  endif()
+  add_library(octopir_${name} OBJECT ${sources})
+  target_include_directories(octopir_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+  target_link_libraries(octopir_${name} PRIVATE ${client_needs})
+  target_precompile_headers(octopir_${name} REUSE_FROM client_headers)
+  position_independent(octopir_${name})
+  compile_by_folder(octopir_${name})
+  target_sources(octopir_client PRIVATE $<TARGET_OBJECTS:octopir_${name}>)
+endfunction()
+
+if(NOT OCTOPIR_CLIENT_ONLY)
+  find_package(nlohmann_json REQUIRED)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+  precompiled(standard_headers LIBRARIES fmt::fmt OpenMP::OpenMP_CXX)
+  precompiled(json_headers HEADERS <nlohmann/json.hpp>
+              LIBRARIES fmt::fmt OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json)
+
+  # The client library as the rest of the program sees it: with every kernel, on OpenMP's threads,
+  # and with fmt as a library, which is much quicker to compile against.
+  add_library(octopir_core INTERFACE)
+  target_include_directories(octopir_core INTERFACE .)
+  target_link_libraries(octopir_core INTERFACE $<LINK_ONLY:octopir_client> octopir_kernels fmt::fmt
+                        OpenSSL::Crypto)
+  add_library(octopir_layers INTERFACE)
+endif()
+
+# The library octopir_<name>, above the client library. It links only to those below it.
+function(library name headers sources)
+  add_library(octopir_${name} STATIC ${sources})
+  target_link_libraries(octopir_${name} PUBLIC ${ARGN} octopir_core)
+  target_precompile_headers(octopir_${name} REUSE_FROM ${headers})
+  compile_by_folder(octopir_${name})
+  target_link_libraries(octopir_layers INTERFACE octopir_${name})
+endfunction()
+
+# The current folder as such a library.
+function(layer name headers)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  library(${name} ${headers} "${sources}" ${ARGN})
+endfunction()
+
+foreach(folder base config schemes layout protocol client)
   add_subdirectory(${folder})
-  target_link_libraries(octopir_layers INTERFACE octopir_${folder})
 endforeach()
-add_subdirectory(cli)
+if(OCTOPIR_CLIENT_ONLY)
+  return()
+endif()
+foreach(folder store pack mpi engine net serve study results model cli)
+  add_subdirectory(${folder})
+endforeach()

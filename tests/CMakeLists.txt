@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-precompiled(test_headers HEADERS <random> <gmock/gmock.h> LIBRARIES GTest::gmock)
+precompiled(test_headers HEADERS <random> <gmock/gmock.h>
+            LIBRARIES fmt::fmt OpenMP::OpenMP_CXX GTest::gmock)
 
 add_library(test_support STATIC support/support.cpp)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})

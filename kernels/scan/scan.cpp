@@ -8,12 +8,12 @@
 // A copy of the sums is laid out as [slice][strip][query][byte], so that a block walks through it.
 #include "kernels/scan/scan.hpp"
 
-#include <omp.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/runtime/threads.hpp"
 #include "kernels/runtime/vector.hpp"
 #include "kernels/scan/block.hpp"
 
@@ -196,7 +196,7 @@ Scan::Scan(const ScanVariant& variant, uint64_t batch, uint64_t row_bytes, uint6
       lanes_(variant.separate != nullptr ? whole(batch, 8) * 8 : batch),
       row_bytes_(row_bytes),
       strips_(whole(row_bytes, kStripBytes)) {
-  const auto threads = static_cast<uint64_t>(omp_get_max_threads());
+  const uint64_t threads = thread_count();
   const uint64_t listed_rows =
       std::min(total_rows, kChunkFactors * variant.rows_per_factor) + 2 * variant.block_rows;
   workers_.assign(threads, {std::vector<const uint8_t*>(listed_rows),
@@ -208,10 +208,9 @@ Scan::Scan(const ScanVariant& variant, uint64_t batch, uint64_t row_bytes, uint6
   copies_.resize(copies_for(threads, copy_bytes, total_rows));
   for (std::vector<uint8_t>& copy : copies_) copy.reserve(copy_bytes);
   const uint64_t sharing = threads / copies_.size();
-#pragma omp parallel for schedule(static)
-  for (uint64_t t = 0; t < threads; ++t) {
+  spread(threads, [&](uint64_t t) {
     if (t % sharing == 0) copies_[t / sharing].resize(copy_bytes);
-  }
+  });
 }
 
 uint8_t* Scan::sums(uint64_t copy) {
@@ -222,19 +221,18 @@ uint8_t* Scan::sums(uint64_t copy) {
 void Scan::add(const ScanTile& tile) {
   const uint64_t threads = workers_.size();
   const uint64_t sharing = threads / copies_.size();
-#pragma omp parallel for schedule(static)
-  for (uint64_t t = 0; t < threads; ++t) {
+  spread(threads, [&](uint64_t t) {
     Pass(*this, tile, workers_[t], sums(t / sharing), part_of(strips_, t % sharing, sharing))
         .add(part_of(tile.rows, t / sharing, copies_.size()));
-  }
+  });
 }
 
 RowSums Scan::finish() && {
   uint8_t* const total = sums(0);
   const uint64_t total_bytes = lanes_ * strips_ * kStripBytes;
   constexpr uint64_t kPieceBytes = 8 * kStripBytes;
-#pragma omp parallel for schedule(static)
-  for (uint64_t at = 0; at < total_bytes; at += kPieceBytes) {
+  spread(whole(total_bytes, kPieceBytes), [&](uint64_t piece) {
+    const uint64_t at = piece * kPieceBytes;
     const uint64_t end = std::min(at + kPieceBytes, total_bytes);
     for (uint64_t copy = 1; copy < copies_.size(); ++copy) {
       const uint8_t* const more = sums(copy);
@@ -243,7 +241,7 @@ RowSums Scan::finish() && {
       }
     }
     if (variant_.separate != nullptr) variant_.separate(total + at, kPieceBytes);
-  }
+  });
   copies_.resize(1);
 
   if (lanes_ == 1) {  // The copy is the row already, and it may be too long to hold twice.
@@ -253,8 +251,7 @@ RowSums Scan::finish() && {
   }
   RowSums rows(batch_);
   for (std::vector<uint8_t>& row : rows) row.reserve(strips_ * kStripBytes);
-#pragma omp parallel for schedule(static)
-  for (uint64_t query = 0; query < batch_; ++query) {
+  spread(batch_, [&](uint64_t query) {
     const uint64_t first = query / kMaxBlockQueries * kMaxBlockQueries;
     const uint64_t stride = std::min(lanes_ - first, kMaxBlockQueries) * kStripBytes;
     const uint8_t* const sum = total + (first * strips_ + query - first) * kStripBytes;
@@ -262,7 +259,7 @@ RowSums Scan::finish() && {
       rows[query].insert(rows[query].end(), sum + at, sum + at + kStripBytes);
     }
     rows[query].resize(row_bytes_);
-  }
+  });
   return rows;
 }
 

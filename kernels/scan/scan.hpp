@@ -50,7 +50,7 @@ std::span<const ScanVariant> scan_variants();
 /// The fastest usable variant for a batch of this size.
 const ScanVariant& scan_variant(Field field, std::uint64_t batch);
 
-/// Sums that grow tile by tile, on all OpenMP threads.
+/// Sums that grow tile by tile, on all threads.
 ///
 /// Thread t takes the t-th part of a tile's rows into a copy of the sums of its own. Where so many
 /// copies would take too much memory, neighbouring threads share one and split the columns.

@@ -1,2 +1,2 @@
-layer(client standard_headers octopir_protocol)
-optimise_lightly(octopir_client)
+layer(session standard_headers octopir_protocol)
+optimise_lightly(octopir_session)

@@ -19,8 +19,8 @@ Answerer::Answerer(Ranks group, const Scheme& scheme, const Database& database, 
     : group_(std::move(group)),
       scheme_(scheme),
       database_(database),
-      scanner_(gpu ? gpu_scanner(group_, scheme, database, *gpu, memory_bytes)
-                   : cpu_scanner(group_, scheme, database, memory_bytes)) {
+      scanner_(gpu ? gpu_scanner(group_, scheme.profile, database, *gpu, memory_bytes)
+                   : cpu_scanner(group_, scheme.profile, database, memory_bytes)) {
   const Profile& profile = scheme.profile;
   if (profile.prepared_row_bytes == 0) return;
   if (profile.setup_stages.size() < 2) {
@@ -72,12 +72,13 @@ Parts Answerer::run_stages(std::vector<Stage> stages, std::optional<u64> result_
   const u64 count = stages.size();
   if (result_bytes) stages.push_back({.rows = 1, .row_bytes = *result_bytes});  // the leader's row
   Scanned scanned = scanner_->scan(stages, batch, seconds);
-  Evaluation& evaluation = *scanned.evaluation;
+  Computation& evaluation = *scanned.evaluation;
   Parts parts = std::move(scanned.inputs);
   Stopwatch clock;
   for (u64 s = 1; s < count; ++s) {
     group_.agree([&] {
-      parts = evaluation.evaluate(s, rows_of(stages[s], group_.rank(), group_.size()), parts);
+      parts = as<HasLaterStages>(evaluation)
+                  .evaluate(s, rows_of(stages[s], group_.rank(), group_.size()), parts);
       seconds.evaluate += clock.lap();
     });
     if (s + 1 == stages.size()) return parts;

@@ -84,7 +84,7 @@ void expect_size(u64 made, u64 declared, u64 stage) {
 }
 
 Parts exchange(const Ranks& ranks, std::span<const Stage> stages, u64 s,
-               const Evaluation& evaluation, Parts outputs) {
+               const Computation& evaluation, Parts outputs) {
   const Stage& stage = stages[s];
   const Stage& next = stages[s + 1];
   const Spread holds = end_to_end(ranks, outputs.front().size());
@@ -99,9 +99,10 @@ Parts exchange(const Ranks& ranks, std::span<const Stage> stages, u64 s,
   for (const Range made : holds) expect_size(made.size(), next.input_bytes(), s);
   if (ranks.size() == 1) return outputs;
   for (u64 q = 0; q < outputs.size(); ++q) {
-    const Reduction reduction{
-        stage.exchange, stage.element_bytes,
-        [&](ByteView from, ByteSpan into) { evaluation.combine(s, q, from, into); }};
+    const Reduction reduction{stage.exchange, stage.element_bytes,
+                              [&](ByteView from, ByteSpan into) {
+                                as<const HasCustomExchange>(evaluation).combine(s, q, from, into);
+                              }};
     if (next.shared_input) {
       reduce_and_share(ranks, outputs[q], reduction);
     } else {

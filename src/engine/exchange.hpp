@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mpi/ranks.hpp"
-#include "schemes/scheme.hpp"
+#include "schemes/server.hpp"
 
 namespace octopir {
 
@@ -20,6 +20,6 @@ void expect_size(u64 made, u64 declared, u64 stage);
 /// Turns the ranks' outputs of `stages[s]` into their inputs to the next stage. Collective; a
 /// failure is a SharedError.
 Parts exchange(const Ranks& ranks, std::span<const Stage> stages, u64 s,
-               const Evaluation& evaluation, Parts outputs);
+               const Computation& evaluation, Parts outputs);
 
 }  // namespace octopir

@@ -9,10 +9,10 @@ namespace {
 
 class CpuScanner : public Scanner {
  public:
-  CpuScanner(Ranks group, const Scheme& scheme, const Database& database, u64 memory_bytes)
-      : group_(std::move(group)), server_(*scheme.server) {
+  CpuScanner(Ranks group, const Profile& profile, const Database& database, u64 memory_bytes)
+      : group_(std::move(group)), server_(make_server(profile)) {
     group_.agree([&] {
-      const Stage& first = scheme.profile.stages.front();
+      const Stage& first = profile.stages.front();
       shard_.emplace(database, rows_of(first, group_.rank(), group_.size()), first.row_bytes,
                      memory_bytes);
     });
@@ -24,8 +24,8 @@ class CpuScanner : public Scanner {
     std::unique_ptr<Evaluation> evaluation;
     Parts parts;
     group_.agree([&] {
-      evaluation = batch.empty() ? server_.begin_setup(shard_->rows())
-                                 : server_.begin(batch, shard_->rows());
+      evaluation = batch.empty() ? as<const HasSetup>(*server_).begin_setup(shard_->rows())
+                                 : server_->begin(batch, shard_->rows());
       if (!batch.empty()) evaluation->use_prepared(prepared_);
       shard_->for_each_tile([&](const Tile& tile) { evaluation->scan(tile); });
       parts = evaluation->finish_scan();
@@ -41,21 +41,21 @@ class CpuScanner : public Scanner {
   void read_plainly() const override { shard_->read_plainly(); }
 
   Hardware hardware(u64 batch) const override {
-    return {.kernel = server_.kernel(batch), .streams = shard_->streams()};
+    return {.kernel = server_->kernel(batch), .streams = shard_->streams()};
   }
 
  private:
   Ranks group_;
-  const Server& server_;
+  std::unique_ptr<const Server> server_;
   std::optional<Shard> shard_;
   Bytes prepared_;
 };
 
 }  // namespace
 
-std::unique_ptr<Scanner> cpu_scanner(const Ranks& group, const Scheme& scheme,
+std::unique_ptr<Scanner> cpu_scanner(const Ranks& group, const Profile& profile,
                                      const Database& database, u64 memory_bytes) {
-  return std::make_unique<CpuScanner>(group, scheme, database, memory_bytes);
+  return std::make_unique<CpuScanner>(group, profile, database, memory_bytes);
 }
 
 }  // namespace octopir

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "mpi/ranks.hpp"
-#include "schemes/scheme.hpp"
+#include "schemes/server.hpp"
 
 namespace octopir {
 
@@ -28,8 +28,8 @@ struct Hardware {
 };
 
 struct Scanned {
-  std::unique_ptr<Evaluation> evaluation;  ///< for the later stages
-  Parts inputs;                            ///< this rank's, to the second stage
+  std::unique_ptr<Computation> evaluation;  ///< for the later stages
+  Parts inputs;                             ///< this rank's, to the second stage
 };
 
 class Scanner {
@@ -50,9 +50,9 @@ class Scanner {
   virtual Hardware hardware(u64 batch) const = 0;
 };
 
-/// Loads the shard into memory. Collective; a failure is a SharedError. The scheme and the database
-/// outlive the scanner.
-std::unique_ptr<Scanner> cpu_scanner(const Ranks& group, const Scheme& scheme,
+/// Loads the shard into memory. Collective; a failure is a SharedError. The database
+/// outlives the scanner.
+std::unique_ptr<Scanner> cpu_scanner(const Ranks& group, const Profile& profile,
                                      const Database& database, u64 memory_bytes);
 
 }  // namespace octopir

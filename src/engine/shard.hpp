@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "base/pages.hpp"
-#include "schemes/scheme.hpp"
+#include "schemes/server.hpp"
 #include "store/database.hpp"
 
 namespace octopir {

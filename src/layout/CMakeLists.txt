@@ -1,1 +1,1 @@
-layer(layout standard_headers octopir_base)
+layer(layout standard_headers)

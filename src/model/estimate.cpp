@@ -7,8 +7,6 @@
 namespace octopir::model {
 namespace {
 
-double real(u64 count) { return static_cast<double>(count); }
-
 /// The part of a stage's work that falls to its busiest rank.
 double share_of(u64 rows, u64 ranks) { return real(ceil_div(rows, ranks)) / real(rows); }
 

@@ -48,6 +48,7 @@ class Trial {
  public:
   Trial(const Scheme& scheme, ByteView data, u64 ranks)
       : scheme_(scheme),
+        server_(make_server(scheme.profile)),
         work_(scheme.profile.work),
         data_(data),
         ranks_(ranks),
@@ -90,13 +91,13 @@ class Trial {
     const u64 asked = std::max(scheme_.profile.replies_needed, std::min(replies_.size(), kServers));
     for (u64 server = 0; server < asked; ++server) {
       Stopwatch clock;
-      const auto evaluation = scheme_.server->begin({&request_.queries[server], 1}, rows);
+      const auto evaluation = server_->begin({&request_.queries[server], 1}, rows);
       evaluation->use_prepared(prepared_);
       evaluation->scan({rows, data_});
       Parts parts = evaluation->finish_scan();
       first = std::max(first, clock.lap());
       for (u64 s = 1; s < stages.size(); ++s) {
-        parts = evaluation->evaluate(s, {0, stages[s].rows}, parts);
+        parts = as<HasLaterStages>(*evaluation).evaluate(s, {0, stages[s].rows}, parts);
       }
       later = std::max(later, clock.lap());
       replies_[server] = Reply{std::move(parts.front())};
@@ -125,6 +126,7 @@ class Trial {
   }
 
   const Scheme& scheme_;
+  std::unique_ptr<const Server> server_;
   const Work& work_;
   ByteView data_;
   u64 ranks_;

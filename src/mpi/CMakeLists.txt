@@ -1,2 +1,2 @@
-layer(mpi standard_headers octopir_base MPI::MPI_CXX)
+layer(mpi standard_headers MPI::MPI_CXX)
 optimise_lightly(octopir_mpi)

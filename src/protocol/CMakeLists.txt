@@ -1,2 +1,2 @@
-layer(protocol standard_headers octopir_schemes octopir_layout octopir_client octopir_store)
+layer(protocol standard_headers octopir_servers octopir_layout octopir_session octopir_store)
 optimise_lightly(octopir_protocol)

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "kernels/runtime/cuda/device.hpp"
-#include "schemes/scheme.hpp"
+#include "schemes/server.hpp"
 
 namespace octopir {
 
@@ -19,11 +19,9 @@ struct DeviceTile {
   u64 pitch = 0;              ///< from row to row; zeros follow each row up to there
 };
 
-/// One rank's work on one batch of queries.
-class DeviceEvaluation {
+/// The first stage. As an Evaluation does, it adds HasLaterStages and HasCustomExchange.
+class DeviceEvaluation : public Computation {
  public:
-  virtual ~DeviceEvaluation() = default;
-
   /// As in Evaluation. `on_device` is a copy, aligned to 256, or null if there was no room for one.
   virtual void use_prepared(ByteView /*on_host*/, const u8* /*on_device*/) {}
 
@@ -32,21 +30,6 @@ class DeviceEvaluation {
 
   /// The parts that Evaluation::finish_scan gives, end to end.
   virtual DeviceBuffer<u8> finish_scan() = 0;
-
-  /// As in Evaluation.
-  virtual Parts evaluate(u64 /*stage*/, Range /*rows*/, const Parts& /*inputs*/) {
-    throw std::logic_error("the scheme lists a later stage, but does not implement it");
-  }
-
-  /// As in Evaluation, on the host.
-  virtual void combine(u64 /*stage*/, u64 /*query*/, ByteView /*from*/, ByteSpan /*into*/) const {
-    throw std::logic_error("the scheme lists a custom exchange, but does not implement it");
-  }
-
-  /// `combine` on two whole outputs of finish_scan, if the server `combines_on_device`.
-  virtual void combine_on_device(const DeviceBuffer<u8>& /*from*/, DeviceBuffer<u8>& /*into*/) {
-    throw std::logic_error("the scheme combines on the device, but does not implement it");
-  }
 };
 
 class DeviceServer {
@@ -59,18 +42,29 @@ class DeviceServer {
   /// How the tiles are to be laid out. By default, every row suits 16-byte loads.
   virtual u64 pitch(u64 row_bytes) const { return round_up(row_bytes, 16); }
 
-  /// Whether a custom exchange after an answer's first stage can stay on the devices.
-  virtual bool combines_on_device() const { return false; }
-
   /// As in Server.
   virtual std::unique_ptr<DeviceEvaluation> begin(Device& device, std::span<const Query> batch,
                                                   Range rows) const = 0;
 
-  virtual std::unique_ptr<DeviceEvaluation> begin_setup(Device& /*device*/, Range /*rows*/) const {
-    throw std::logic_error("the scheme lists set-up stages, but does not implement them");
-  }
-
   virtual std::string kernel(u64 batch) const = 0;
+};
+
+/// As HasSetup.
+class HasDeviceSetup {
+ public:
+  virtual ~HasDeviceSetup() = default;
+
+  virtual std::unique_ptr<DeviceEvaluation> begin_setup(Device& device, Range rows) const = 0;
+};
+
+/// A device server whose custom exchange after an answer's first stage can stay on the devices.
+class HasDeviceExchange {
+ public:
+  virtual ~HasDeviceExchange() = default;
+
+  /// As HasCustomExchange::combine, on two whole outputs of finish_scan.
+  virtual void combine(Device& device, const DeviceBuffer<u8>& from,
+                       DeviceBuffer<u8>& into) const = 0;
 };
 
 /// For a first stage that ends on the host.

@@ -9,14 +9,15 @@ Parts run_stages(std::span<const Stage> stages, Evaluation& evaluation, ByteView
   evaluation.scan({{0, stages.front().rows}, padded});
   Parts parts = evaluation.finish_scan();
   for (u64 s = 1; s < stages.size(); ++s) {
-    parts = evaluation.evaluate(s, {0, stages[s].rows}, parts);
+    parts = as<HasLaterStages>(evaluation).evaluate(s, {0, stages[s].rows}, parts);
   }
   return parts;
 }
 
 Bytes run_setup(const Scheme& scheme, ByteView payload) {
   const std::vector<Stage>& stages = scheme.profile.setup_stages;
-  const auto evaluation = scheme.server->begin_setup({0, stages.front().rows});
+  const auto server = make_server(scheme.profile);
+  const auto evaluation = as<const HasSetup>(*server).begin_setup({0, stages.front().rows});
   return std::move(run_stages(stages, *evaluation, payload).front());
 }
 
@@ -30,7 +31,8 @@ std::vector<Reply> answer_locally(const Scheme& scheme, std::span<const Query> b
 std::vector<Reply> answer_locally(const Scheme& scheme, std::span<const Query> batch,
                                   ByteView payload, ByteView prepared) {
   const std::vector<Stage>& stages = scheme.profile.stages;
-  const auto evaluation = scheme.server->begin(batch, {0, stages.front().rows});
+  const auto server = make_server(scheme.profile);
+  const auto evaluation = server->begin(batch, {0, stages.front().rows});
   evaluation->use_prepared(prepared);
   std::vector<Reply> replies;
   for (Bytes& part : run_stages(stages, *evaluation, payload)) replies.push_back({std::move(part)});

@@ -1,7 +1,7 @@
 // A whole server in one process: the stages with no exchange between them.
 #pragma once
 
-#include "schemes/scheme.hpp"
+#include "schemes/server.hpp"
 
 namespace octopir {
 

@@ -4,6 +4,7 @@
 // threads or the processor. Making one is quick and allocates little, whatever the shape.
 #pragma once
 
+#include <any>
 #include <string>
 #include <utility>
 #include <variant>
@@ -35,7 +36,7 @@ struct Security {
 enum class Exchange {
   bit_xor,
   sum_u64,      ///< of 64-bit words, wrapping
-  custom,       ///< Evaluation::combine, on elements of Stage::element_bytes
+  custom,       ///< HasCustomExchange::combine, on elements of Stage::element_bytes
   concatenate,  ///< in the order of the rows
 };
 
@@ -57,6 +58,9 @@ struct Stage {
 
   u64 input_bytes() const { return shared_input ? row_bytes : rows * row_bytes; }
 };
+
+/// For the estimates below, whose products of counts may pass 2^64.
+constexpr double real(u64 count) { return static_cast<double>(count); }
 
 /// The work of one query on one server, for the planner. Each count is in a unit of the scheme's
 /// choosing that takes about the same time at every shape, and the planner measures how long.
@@ -98,6 +102,15 @@ struct Profile {
 
   Figures costs;  ///< operation counts of one answer on one server, with units in their names
   Work work;
+
+  /// How the scheme sees the database, in a type of its own. Its client and its servers are made
+  /// from this, so they cannot disagree.
+  std::any geometry;
 };
+
+template <class Geometry>
+const Geometry& geometry_of(const Profile& profile) {
+  return std::any_cast<const Geometry&>(profile.geometry);
+}
 
 }  // namespace octopir

@@ -7,6 +7,7 @@
 
 namespace octopir {
 
+/// Those that this build has clients for: registry/ has a list for each.
 std::span<const SchemeType> scheme_types();
 
 /// The type that `scheme.name` names. Refuses an unknown name, listing the known ones.

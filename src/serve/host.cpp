@@ -74,7 +74,7 @@ std::vector<Bytes> Host::answer(std::span<const Wire::Order* const> orders) {
 
 std::optional<std::string> Host::objection_to(const Wire::Order& order) const {
   try {
-    scheme_.server->begin(order.queries, Range{});
+    make_server(profile())->begin(order.queries, Range{});
     return std::nullopt;
   } catch (const Error& error) {
     if (error.status() != Status::bad_input) throw;

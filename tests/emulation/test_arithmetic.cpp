@@ -68,7 +68,7 @@ TEST_F(ArithmeticOnGpus, AMalformedQueryIsRefused) {
     const Query ones{Bytes(scheme.profile.key_bytes + scheme.profile.query_bytes, 0xFF)};
     EXPECT_THAT(
         [&] {
-          scheme.device_server->begin(Device::open(0), {&ones, 1}, {0, 1});
+          make_device_server(scheme.profile)->begin(Device::open(0), {&ones, 1}, {0, 1});
         },
         testing::Throws<Error>(testing::Property(&Error::status, Status::bad_input)))
         << name;

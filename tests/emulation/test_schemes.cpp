@@ -1,5 +1,6 @@
 // Every registered scheme that has a device server gives the processor's bytes. It runs with the
 // parameters of tests/emulation/<name>.toml, or else those of its conformance tests.
+#include "schemes/device_server.hpp"
 #include "schemes/registry.hpp"
 #include "study/keys.hpp"
 #include "tests/emulation/fixture.hpp"
@@ -37,7 +38,7 @@ std::vector<Settings> variants_of(const std::string& scheme) {
   std::vector<Settings> variants;
   for (u64 k = 0; k < deck.cases(); ++k) {
     const Settings settings = checked_settings(deck, k);
-    if (make_scheme({9, 1}, settings).device_server) variants.push_back(settings);
+    if (make_device_server(make_scheme({9, 1}, settings).profile)) variants.push_back(settings);
   }
   return variants;
 }

@@ -9,9 +9,7 @@ namespace octopir::test {
 namespace {
 
 /// Its custom exchange keeps the larger byte.
-class Maximum : public Evaluation {
-  void scan(const Tile& /*tile*/) override {}
-  Parts finish_scan() override { return {}; }
+class Maximum : public Computation, public HasCustomExchange {
   void combine(u64 /*stage*/, u64 /*query*/, ByteView from, ByteSpan into) const override {
     EXPECT_EQ(from.size() % 24, 0U) << "an element was cut";
     std::ranges::transform(from, into, into.begin(), [](u8 a, u8 b) { return std::max(a, b); });

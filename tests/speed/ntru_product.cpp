@@ -67,7 +67,8 @@ std::vector<std::string> compare_methods(const std::string& name, u8 mask) {
   const Request request = tuned.client->query(wanted, {});
   const Request paper_request = paper.client->query(wanted, {});
   const Range sample{0, kSampleRows};
-  const auto evaluation = paper.server->begin(paper_request.queries, sample);
+  const auto server = make_server(paper.profile);
+  const auto evaluation = server->begin(paper_request.queries, sample);
   std::optional<Reply> reply;
   const auto seconds = time_in_turn(
       kRepeats, [&] { reply = std::move(answer_locally(tuned, request.queries, data)[0]); },

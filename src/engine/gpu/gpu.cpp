@@ -16,12 +16,13 @@ Device& open_device(const Ranks& job, u64 rank_on_node, const Scheme& scheme) {
     fail(Status::environment, "{} no GPU: {}",
          job.size() == 1 ? "there is" : fmt::format("rank {} has", job.rank()), census.why_none);
   }
-  if (!scheme.device_server) {
+  const auto server = make_device_server(scheme.profile);
+  if (!server) {
     fail(Status::bad_input, "{} has no GPU code for these options", scheme.profile.name);
   }
   Device& device = Device::open(static_cast<int>(rank_on_node % census.devices));
   device.require(kernels::cuda::check_bytes);
-  scheme.device_server->check(device);
+  server->check(device);
   device.trim();
   return device;
 }
@@ -46,7 +47,7 @@ std::optional<Gpu> claim_gpu(const Ranks& job, const Scheme& scheme, const Resou
   if (resources.device == DeviceChoice::cpu) return std::nullopt;
   if (resources.device == DeviceChoice::automatic) {
     // Starting the driver takes time, so a scheme with no use for it does not ask.
-    const bool possible = scheme.device_server && Device::census().devices > 0;
+    const bool possible = make_device_server(scheme.profile) && Device::census().devices > 0;
     if (std::ranges::count(job.collect<u8>(possible), 1) == 0) return std::nullopt;
   }
 

@@ -9,43 +9,22 @@
 namespace octopir {
 namespace {
 
-/// What is left of a DeviceEvaluation after its first stage.
-class LaterStages : public Evaluation {
- public:
-  explicit LaterStages(std::unique_ptr<DeviceEvaluation> evaluation)
-      : evaluation_(std::move(evaluation)) {}
-
-  void scan(const Tile& /*tile*/) override { throw std::logic_error("the scan is over"); }
-  Parts finish_scan() override { throw std::logic_error("the scan is over"); }
-
-  Parts evaluate(u64 stage, Range rows, const Parts& inputs) override {
-    return evaluation_->evaluate(stage, rows, inputs);
-  }
-
-  void combine(u64 stage, u64 query, ByteView from, ByteSpan into) const override {
-    evaluation_->combine(stage, query, from, into);
-  }
-
- private:
-  std::unique_ptr<DeviceEvaluation> evaluation_;
-};
-
 class GpuScanner : public Scanner {
  public:
-  GpuScanner(Ranks group, const Scheme& scheme, const Database& database, const Gpu& gpu,
+  GpuScanner(Ranks group, const Profile& profile, const Database& database, const Gpu& gpu,
              u64 host_bytes)
       : group_(std::move(group)),
-        server_(*scheme.device_server),
+        server_(make_device_server(profile)),
         device_(*gpu.device),
         memory_bytes_(gpu.memory_bytes) {
-    const Profile& profile = scheme.profile;
     group_.agree([&] {
       const Stage& first = profile.stages.front();
       shard_.emplace(database, rows_of(first, group_.rank(), group_.size()), first.row_bytes,
-                     server_.pitch(first.row_bytes), gpu, host_bytes);
+                     server_->pitch(first.row_bytes), gpu, host_bytes);
     });
     const Exchange kind = profile.stages.front().exchange;
-    if (kind == Exchange::custom ? server_.combines_on_device() : kind != Exchange::concatenate) {
+    const bool combines = dynamic_cast<const HasDeviceExchange*>(server_.get()) != nullptr;
+    if (kind == Exchange::custom ? combines : kind != Exchange::concatenate) {
       nccl_ = Nccl::join(group_, gpu);
     }
   }
@@ -66,18 +45,17 @@ class GpuScanner : public Scanner {
   Hardware hardware(u64 batch) const override {
     return {.device = "cuda",
             .gpu = device_.properties().uuid,
-            .kernel = server_.kernel(batch),
+            .kernel = server_->kernel(batch),
             .streams = shard_->streams(),
             .nccl = nccl_ != nullptr};
   }
 
  private:
   /// As `exchange`, on the `count` parts in `outputs`, which stay on the devices until the end.
-  Parts reduce(std::span<const Stage> stages, DeviceEvaluation& evaluation,
-               DeviceBuffer<u8>& outputs, u64 count) const;
+  Parts reduce(std::span<const Stage> stages, DeviceBuffer<u8>& outputs, u64 count) const;
 
   Ranks group_;
-  const DeviceServer& server_;
+  std::unique_ptr<const DeviceServer> server_;
   Device& device_;
   u64 memory_bytes_;  ///< on the device
   std::optional<DeviceShard> shard_;
@@ -95,8 +73,9 @@ Scanned GpuScanner::scan(std::span<const Stage> stages, std::span<const Query> b
   Scanned scanned;
   const bool on_devices = nccl_ && !batch.empty();
   group_.agree([&] {
-    evaluation = batch.empty() ? server_.begin_setup(device_, shard_->rows())
-                               : server_.begin(device_, batch, shard_->rows());
+    evaluation = batch.empty()
+                     ? as<const HasDeviceSetup>(*server_).begin_setup(device_, shard_->rows())
+                     : server_->begin(device_, batch, shard_->rows());
     if (!batch.empty()) evaluation->use_prepared(prepared_, prepared_on_device_.data());
     shard_->for_each_tile([&](const DeviceTile& tile) { evaluation->scan(tile); });
     outputs = evaluation->finish_scan();
@@ -105,17 +84,15 @@ Scanned GpuScanner::scan(std::span<const Stage> stages, std::span<const Query> b
     seconds.evaluate += clock.lap();
   });
 
-  if (on_devices) scanned.inputs = reduce(stages, *evaluation, outputs, count);
-  scanned.evaluation = std::make_unique<LaterStages>(std::move(evaluation));
-  if (!on_devices) {
-    scanned.inputs = exchange(group_, stages, 0, *scanned.evaluation, std::move(scanned.inputs));
-  }
+  scanned.inputs = on_devices ? reduce(stages, outputs, count)
+                              : exchange(group_, stages, 0, *evaluation, std::move(scanned.inputs));
+  scanned.evaluation = std::move(evaluation);
   seconds.reduce += clock.lap();
   return scanned;
 }
 
-Parts GpuScanner::reduce(std::span<const Stage> stages, DeviceEvaluation& evaluation,
-                         DeviceBuffer<u8>& outputs, u64 count) const {
+Parts GpuScanner::reduce(std::span<const Stage> stages, DeviceBuffer<u8>& outputs,
+                         u64 count) const {
   const Exchange kind = stages[0].exchange;
   const Stage& next = stages[1];
   DeviceBuffer<u8> received;
@@ -128,7 +105,7 @@ Parts GpuScanner::reduce(std::span<const Stage> stages, DeviceEvaluation& evalua
   const auto absorb = [&] {
     try {
       kind == Exchange::custom
-          ? evaluation.combine_on_device(received, outputs)
+          ? as<const HasDeviceExchange>(*server_).combine(device_, received, outputs)
           : xor_bytes(device_, received.data(), outputs.data(), outputs.size());
     } catch (...) {
       thrown = std::current_exception();
@@ -160,9 +137,9 @@ Parts GpuScanner::reduce(std::span<const Stage> stages, DeviceEvaluation& evalua
 
 }  // namespace
 
-std::unique_ptr<Scanner> gpu_scanner(const Ranks& group, const Scheme& scheme,
+std::unique_ptr<Scanner> gpu_scanner(const Ranks& group, const Profile& profile,
                                      const Database& database, const Gpu& gpu, u64 host_bytes) {
-  return std::make_unique<GpuScanner>(group, scheme, database, gpu, host_bytes);
+  return std::make_unique<GpuScanner>(group, profile, database, gpu, host_bytes);
 }
 
 }  // namespace octopir

@@ -7,8 +7,8 @@
 namespace octopir {
 
 /// Loads the shard onto the GPU, and joins the group's GPUs with NCCL where it can. Collective; a
-/// failure is a SharedError. The scheme and the database outlive the scanner.
-std::unique_ptr<Scanner> gpu_scanner(const Ranks& group, const Scheme& scheme,
+/// failure is a SharedError. The database outlives the scanner.
+std::unique_ptr<Scanner> gpu_scanner(const Ranks& group, const Profile& profile,
                                      const Database& database, const Gpu& gpu, u64 host_bytes);
 
 }  // namespace octopir

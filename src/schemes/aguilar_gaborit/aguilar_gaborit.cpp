@@ -1,9 +1,6 @@
 #include "schemes/aguilar_gaborit/aguilar_gaborit.hpp"
 
 #include "base/text.hpp"
-#include "schemes/aguilar_gaborit/client.hpp"
-#include "schemes/aguilar_gaborit/fold.hpp"
-#include "schemes/aguilar_gaborit/server.hpp"
 #include "schemes/aguilar_gaborit/work.hpp"
 
 namespace octopir {
@@ -35,7 +32,8 @@ Box choose_box(Blocks blocks, const Settings& settings) {
       human_bytes(kMaxReplyBytes), kMaxSide, best->levels.size());
 }
 
-Profile profile_of(const Box& box) {
+Profile describe(Blocks blocks, const Settings& settings) {
+  const Box box = choose_box(blocks, settings);
   std::string sides;
   double products = 0;
   for (const Level& level : box.levels) {
@@ -54,12 +52,8 @@ Profile profile_of(const Box& box) {
           .reply_bytes = box.reply_bytes(),
           .stages = stages_of(box),
           .costs = {{"products_16x48_bits", products}},
-          .work = work_of(box)};
-}
-
-Scheme make(Blocks blocks, const Settings& settings) {
-  const Box box = choose_box(blocks, settings);
-  return {profile_of(box), make_client(box), make_server(box), make_device_server(box)};
+          .work = work_of(box),
+          .geometry = box};
 }
 
 }  // namespace
@@ -76,7 +70,8 @@ SchemeType aguilar_gaborit_type() {
           .options = {{"recursion", fmt::format("levels, each of which makes the reply 6 times "
                                                 "larger: 1 to {} (default: the cheapest)",
                                                 kMaxDepth)}},
-          .make = make};
+          .describe = describe,
+          .make_client = make_client};
 }
 
 }  // namespace octopir

@@ -8,4 +8,10 @@ namespace octopir {
 
 SchemeType aguilar_gaborit_type();
 
+namespace aguilar_gaborit {
+
+/// Its query is the matrices B_i of each level in turn, and its secret each level's K.
+std::unique_ptr<const Client> make_client(const Profile& profile);
+
+}  // namespace aguilar_gaborit
 }  // namespace octopir

@@ -3,6 +3,10 @@
 namespace octopir::aguilar_gaborit {
 namespace {
 
+/// With this many groups, ranks take whole ones: each then holds only its share of the output, and
+/// nothing is summed. With fewer, they split the bytes evenly and sum outputs of full size.
+constexpr u64 kGroupsToShareOut = 32;
+
 /// Integers, so that no processor breaks a tie in its own way. The unit is a byte multiplied.
 using Cost = unsigned __int128;
 constexpr Cost kOutOfReach = ~Cost{0};
@@ -110,6 +114,21 @@ std::optional<Box> cheapest_box(Blocks blocks, Range depths) {
   Search search(blocks);
   for (u64 depth = depths.begin; depth < depths.end; ++depth) search.try_depth(depth);
   return search.result();
+}
+
+std::vector<Stage> stages_of(const Box& box) {
+  std::vector<Stage> stages;
+  u64 input_bytes = box.blocks.total_bytes();
+  for (const Level& level : box.levels) {
+    const u64 groups = ceil_div(input_bytes, level.group_bytes());
+    if (groups >= kGroupsToShareOut) {
+      stages.push_back({groups, level.group_bytes(), Exchange::concatenate});
+    } else {
+      stages.push_back({ceil_div(input_bytes, kRowBytes), kRowBytes, Exchange::custom, kRowBytes});
+    }
+    input_bytes = level.output_bytes();
+  }
+  return stages;
 }
 
 }  // namespace octopir::aguilar_gaborit

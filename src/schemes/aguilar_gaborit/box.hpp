@@ -44,4 +44,7 @@ struct Box {
 /// reply above kMaxReplyBytes. It is part of the message format: both halves must choose alike.
 std::optional<Box> cheapest_box(Blocks blocks, Range depths);
 
+/// One stage for each level.
+std::vector<Stage> stages_of(const Box& box);
+
 }  // namespace octopir::aguilar_gaborit

@@ -1,6 +1,6 @@
-#include "schemes/aguilar_gaborit/client.hpp"
-
 #include "base/parallel.hpp"
+#include "schemes/aguilar_gaborit/aguilar_gaborit.hpp"
+#include "schemes/aguilar_gaborit/box.hpp"
 #include "schemes/aguilar_gaborit/key.hpp"
 #include "schemes/pick.hpp"
 
@@ -118,6 +118,8 @@ class LatticeClient final : public Client {
 
 }  // namespace
 
-std::unique_ptr<Client> make_client(const Box& box) { return std::make_unique<LatticeClient>(box); }
+std::unique_ptr<const Client> make_client(const Profile& profile) {
+  return std::make_unique<LatticeClient>(geometry_of<Box>(profile));
+}
 
 }  // namespace octopir::aguilar_gaborit

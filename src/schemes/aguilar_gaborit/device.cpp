@@ -1,7 +1,7 @@
 // Reply generation on a GPU, at every level.
 #include "kernels/word_product/gpu.hpp"
-#include "schemes/aguilar_gaborit/fold.hpp"
 #include "schemes/aguilar_gaborit/server.hpp"
+#include "schemes/aguilar_gaborit/server/fold.hpp"
 #include "schemes/device_server.hpp"
 
 namespace octopir::aguilar_gaborit {
@@ -36,7 +36,9 @@ class DeviceFolds {
   std::vector<cuda::WordProduct> products_;
 };
 
-class DeviceLatticeEvaluation final : public DeviceEvaluation {
+class DeviceLatticeEvaluation final : public DeviceEvaluation,
+                                      public HasLaterStages,
+                                      public HasCustomExchange {
  public:
   DeviceLatticeEvaluation(Device& device, const Box& box, std::span<const Query> batch, Range rows)
       : device_(device), box_(box), batch_(batch), scans_(device, box, 0, rows, batch) {}
@@ -60,10 +62,6 @@ class DeviceLatticeEvaluation final : public DeviceEvaluation {
     add_outputs(from, into);
   }
 
-  void combine_on_device(const DeviceBuffer<u8>& from, DeviceBuffer<u8>& into) override {
-    cuda::add_residues(device_, from.data(), into.data(), into.size() / kResidueBytes);
-  }
-
  private:
   Device& device_;
   Box box_;
@@ -71,13 +69,16 @@ class DeviceLatticeEvaluation final : public DeviceEvaluation {
   DeviceFolds scans_;
 };
 
-class DeviceLatticeServer final : public DeviceServer {
+class DeviceLatticeServer final : public DeviceServer, public HasDeviceExchange {
  public:
   explicit DeviceLatticeServer(Box box) : box_(std::move(box)) {}
 
   void check(Device& device) const override { device.require(cuda::check_word_product); }
 
-  bool combines_on_device() const override { return true; }
+  void combine(Device& device, const DeviceBuffer<u8>& from,
+               DeviceBuffer<u8>& into) const override {
+    cuda::add_residues(device, from.data(), into.data(), into.size() / kResidueBytes);
+  }
 
   u64 pitch(u64 row_bytes) const override { return row_bytes; }  // items straddle rows
 
@@ -95,8 +96,8 @@ class DeviceLatticeServer final : public DeviceServer {
 
 }  // namespace
 
-std::shared_ptr<const DeviceServer> make_device_server(const Box& box) {
-  return std::make_shared<DeviceLatticeServer>(box);
+std::unique_ptr<const DeviceServer> make_device_server(const Profile& profile) {
+  return std::make_unique<DeviceLatticeServer>(geometry_of<Box>(profile));
 }
 
 }  // namespace octopir::aguilar_gaborit

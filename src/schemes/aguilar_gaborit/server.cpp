@@ -3,7 +3,7 @@
 
 #include <sys/mman.h>
 
-#include "schemes/aguilar_gaborit/fold.hpp"
+#include "schemes/aguilar_gaborit/server/fold.hpp"
 
 namespace octopir::aguilar_gaborit {
 namespace {
@@ -50,7 +50,7 @@ class Fold {
   product::Panels panels_;
 };
 
-class LatticeEvaluation final : public Evaluation {
+class LatticeEvaluation final : public Evaluation, public HasLaterStages, public HasCustomExchange {
  public:
   LatticeEvaluation(const Box& box, std::span<const Query> batch, Range rows)
       : box_(box), batch_(batch) {
@@ -107,6 +107,8 @@ class LatticeServer final : public Server {
 
 }  // namespace
 
-std::unique_ptr<Server> make_server(const Box& box) { return std::make_unique<LatticeServer>(box); }
+std::unique_ptr<const Server> make_server(const Profile& profile) {
+  return std::make_unique<LatticeServer>(geometry_of<Box>(profile));
+}
 
 }  // namespace octopir::aguilar_gaborit

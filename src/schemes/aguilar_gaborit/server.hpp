@@ -1,11 +1,11 @@
+// The server folds the box, one level in each stage.
 #pragma once
 
-#include "schemes/aguilar_gaborit/box.hpp"
-#include "schemes/scheme.hpp"
+#include "schemes/server.hpp"
 
 namespace octopir::aguilar_gaborit {
 
-std::unique_ptr<Server> make_server(const Box& box);
-std::shared_ptr<const DeviceServer> make_device_server(const Box& box);
+std::unique_ptr<const Server> make_server(const Profile& profile);
+std::unique_ptr<const DeviceServer> make_device_server(const Profile& profile);
 
 }  // namespace octopir::aguilar_gaborit

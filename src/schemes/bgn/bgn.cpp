@@ -9,8 +9,6 @@ namespace octopir {
 namespace bgn {
 namespace {
 
-using bigint::real;
-
 constexpr auto kSide = "scheme.side";
 constexpr u64 kMaxSide = u64{1} << 16;
 
@@ -64,7 +62,7 @@ void count_work(const Cube& cube, Profile& profile) {
           in_lanes(cube.items.chunks + 1) * 1.5 * bits * field.lane + steps * 2.5 * field.product};
 }
 
-Scheme make(Blocks blocks, const Settings& settings) {
+Profile describe(Blocks blocks, const Settings& settings) {
   const bigint::Items items(blocks, kDigitBytes);
   const u64 side = read_side(items, settings);
   const Cube cube = read_cube(items, side, settings);
@@ -85,7 +83,8 @@ Scheme make(Blocks blocks, const Settings& settings) {
                   .exchange = Exchange::custom,
                   .element_bytes = cube.element_bytes()}}};
   count_work(cube, profile);
-  return {std::move(profile), make_client(cube), make_server(cube)};
+  profile.geometry = cube;
+  return profile;
 }
 
 }  // namespace
@@ -101,7 +100,8 @@ SchemeType bgn_type() {
                       {"side",
                        "rows and columns, at most; its square is the pairings: 1 to 65536 "
                        "(default: a cube)"}},
-          .make = bgn::make};
+          .describe = bgn::describe,
+          .make_client = bgn::make_client};
 }
 
 }  // namespace octopir

@@ -7,4 +7,9 @@ namespace octopir {
 
 SchemeType bgn_type();
 
+namespace bgn {
+
+std::unique_ptr<const Client> make_client(const Profile& profile);
+
+}  // namespace bgn
 }  // namespace octopir

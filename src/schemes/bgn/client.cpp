@@ -2,6 +2,7 @@
 // the first kind has order q1 too. So the power q1 leaves of each product in the reply only the
 // wanted cell's factor, g^D, where g is what it leaves of the last product.
 #include "base/parallel.hpp"
+#include "schemes/bgn/bgn.hpp"
 #include "schemes/bgn/cube.hpp"
 #include "schemes/bgn/curve.hpp"
 #include "schemes/bgn/torus.hpp"
@@ -146,8 +147,8 @@ class CubeClient final : public Client {
 
 }  // namespace
 
-std::unique_ptr<const Client> make_client(const Cube& cube) {
-  return std::make_unique<CubeClient>(cube);
+std::unique_ptr<const Client> make_client(const Profile& profile) {
+  return std::make_unique<CubeClient>(geometry_of<Cube>(profile));
 }
 
 }  // namespace octopir::bgn

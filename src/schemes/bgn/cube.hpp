@@ -1,8 +1,8 @@
-// The database as a cube of digits D_ijk, and the two halves of the scheme on it.
+// The database as a cube of digits D_ijk.
 #pragma once
 
 #include "schemes/bigint/items.hpp"
-#include "schemes/scheme.hpp"
+#include "schemes/profile.hpp"
 
 namespace octopir::bgn {
 
@@ -30,8 +30,5 @@ struct Cube {
   u64 query_bytes() const { return (rows + columns) * element_bytes(); }
   u64 reply_bytes() const { return (cell_digits() + 1) * element_bytes(); }
 };
-
-std::unique_ptr<const Client> make_client(const Cube& cube);
-std::unique_ptr<const Server> make_server(const Cube& cube);
 
 }  // namespace octopir::bgn

@@ -1,10 +1,12 @@
 // Every X_i is paired with every Y_j once. Those pairings are the bases of the comb, and the cells'
 // digits are its exponents.
+#include "schemes/bgn/server.hpp"
+
 #include <deque>
 
 #include "base/parallel.hpp"
 #include "schemes/bgn/cube.hpp"
-#include "schemes/bgn/pairing.hpp"
+#include "schemes/bgn/server/pairing.hpp"
 #include "schemes/bgn/torus.hpp"
 #include "schemes/bigint/factoring.hpp"
 
@@ -149,7 +151,7 @@ class DigitProducts {
   std::vector<Limb> products_;
 };
 
-class CubeEvaluation final : public Evaluation {
+class CubeEvaluation final : public Evaluation, public HasCustomExchange {
  public:
   CubeEvaluation(const Cube& cube, std::span<const Query> batch, Range rows) : cube_(cube) {
     for (const Query& query : batch) queries_.emplace_back(cube, query.bytes, rows);
@@ -203,8 +205,8 @@ class CubeServer final : public Server {
 
 }  // namespace
 
-std::unique_ptr<const Server> make_server(const Cube& cube) {
-  return std::make_unique<CubeServer>(cube);
+std::unique_ptr<const Server> make_server(const Profile& profile) {
+  return std::make_unique<CubeServer>(geometry_of<Cube>(profile));
 }
 
 }  // namespace octopir::bgn

@@ -52,6 +52,4 @@ struct Nanoseconds {
   double prime;    ///< a search for a prime as long as the modulus
 };
 
-constexpr double real(u64 count) { return static_cast<double>(count); }
-
 }  // namespace octopir::bigint

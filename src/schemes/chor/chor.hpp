@@ -7,4 +7,9 @@ namespace octopir {
 
 SchemeType chor_type();
 
+namespace chor {
+
+std::unique_ptr<const Client> make_client(const Profile& profile);
+
+}  // namespace chor
 }  // namespace octopir

@@ -1,7 +1,8 @@
-#include "schemes/dj/client.hpp"
-
+// The client: Section IV-A of Ünal and Savaş for the tree, and Algorithm 3 for the hybrid.
 #include "base/error.hpp"
+#include "schemes/dj/dj.hpp"
 #include "schemes/dj/key.hpp"
+#include "schemes/dj/tree.hpp"
 
 namespace octopir::dj {
 namespace {
@@ -60,8 +61,8 @@ class TreeClient final : public Client {
 
 }  // namespace
 
-std::unique_ptr<const Client> make_client(const Tree& tree) {
-  return std::make_unique<TreeClient>(tree);
+std::unique_ptr<const Client> make_client(const Profile& profile) {
+  return std::make_unique<TreeClient>(geometry_of<Tree>(profile));
 }
 
 }  // namespace octopir::dj

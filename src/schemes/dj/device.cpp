@@ -5,8 +5,8 @@
 #include "kernels/comb/gpu.hpp"
 #include "schemes/bigint/montgomery_form.hpp"
 #include "schemes/device_server.hpp"
-#include "schemes/dj/evaluation.hpp"
 #include "schemes/dj/server.hpp"
+#include "schemes/dj/server/evaluation.hpp"
 
 namespace octopir::dj {
 namespace {
@@ -118,7 +118,9 @@ class DeviceSelection {
   Elements collapsed_;
 };
 
-class DeviceTreeEvaluation final : public DeviceEvaluation {
+class DeviceTreeEvaluation final : public DeviceEvaluation,
+                                   public HasLaterStages,
+                                   public HasCustomExchange {
  public:
   DeviceTreeEvaluation(Device& device, const Tree& tree, std::span<const Query> batch, Range rows)
       : device_(device), tree_(tree), above_(tree, batch, rows) {
@@ -181,8 +183,9 @@ class DeviceTreeServer final : public DeviceServer {
 
 }  // namespace
 
-std::shared_ptr<const DeviceServer> make_device_server(const Tree& tree) {
-  return tree.method == Method::tuned ? std::make_shared<DeviceTreeServer>(tree) : nullptr;
+std::unique_ptr<const DeviceServer> make_device_server(const Profile& profile) {
+  const auto& tree = geometry_of<Tree>(profile);
+  return tree.method == Method::tuned ? std::make_unique<DeviceTreeServer>(tree) : nullptr;
 }
 
 }  // namespace octopir::dj

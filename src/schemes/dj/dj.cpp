@@ -3,9 +3,7 @@
 #include <bit>
 
 #include "base/text.hpp"
-#include "schemes/dj/client.hpp"
 #include "schemes/dj/paper_model.hpp"
-#include "schemes/dj/server.hpp"
 #include "schemes/dj/subtree.hpp"
 #include "schemes/dj/work.hpp"
 
@@ -110,7 +108,7 @@ Figures parameters_of(const Tree& tree) {
 }
 
 template <bool kHybrid>
-Scheme make(Blocks blocks, const Settings& settings) {
+Profile describe(Blocks blocks, const Settings& settings) {
   const u64 bits = read_modulus_bits(settings);
   const u64 arity = read_arity(settings);
   const bool paper = settings.choice("scheme.method", {"tuned", "paper"}) == "paper";
@@ -120,16 +118,16 @@ Scheme make(Blocks blocks, const Settings& settings) {
                   paper ? Method::paper : Method::tuned);
   check_limits(tree, settings);
 
-  Profile profile{.parameters = parameters_of(tree),
-                  .security = security_of(bits),
-                  .plaintext_bytes = tree.modulus_bytes - 1,
-                  .key_bytes = tree.modulus_bytes,
-                  .query_bytes = tree.query_bytes(),
-                  .reply_bytes = tree.reply_bytes(),
-                  .stages = tree.stages(),
-                  .costs = costs_of(tree),
-                  .work = work_of(tree)};
-  return {std::move(profile), make_client(tree), make_server(tree), make_device_server(tree)};
+  return {.parameters = parameters_of(tree),
+          .security = security_of(bits),
+          .plaintext_bytes = tree.modulus_bytes - 1,
+          .key_bytes = tree.modulus_bytes,
+          .query_bytes = tree.query_bytes(),
+          .reply_bytes = tree.reply_bytes(),
+          .stages = tree.stages(),
+          .costs = costs_of(tree),
+          .work = work_of(tree),
+          .geometry = tree};
 }
 
 }  // namespace
@@ -147,7 +145,8 @@ SchemeType dj_tree_type() {
                    "(default 3072)"},
                   {"arity", "children of a node: 2, 4, 8 or 16 (default 8)"},
                   {"method", "tuned, or paper for one exponentiation a factor (default tuned)"}},
-      .make = dj::make<false>};
+      .describe = dj::describe<false>,
+      .make_client = dj::make_client};
 }
 
 SchemeType dj_hybrid_type() {
@@ -156,7 +155,7 @@ SchemeType dj_hybrid_type() {
   type.summary = "dj-tree on subtrees that are first collapsed into one, for less work";
   type.source = "Ünal and Savaş";
   type.options.push_back({"subtree", "items to a subtree: 1 or more (default from a cost model)"});
-  type.make = dj::make<true>;
+  type.describe = dj::describe<true>;
   return type;
 }
 

@@ -8,4 +8,9 @@ namespace octopir {
 SchemeType dj_tree_type();
 SchemeType dj_hybrid_type();
 
+namespace dj {
+
+std::unique_ptr<const Client> make_client(const Profile& profile);
+
+}  // namespace dj
 }  // namespace octopir

@@ -1,6 +1,6 @@
 #include "schemes/dj/server.hpp"
 
-#include "schemes/dj/evaluation.hpp"
+#include "schemes/dj/server/evaluation.hpp"
 
 namespace octopir::dj {
 namespace {
@@ -23,8 +23,8 @@ class TreeServer final : public Server {
 
 }  // namespace
 
-std::unique_ptr<const Server> make_server(const Tree& tree) {
-  return std::make_unique<TreeServer>(tree);
+std::unique_ptr<const Server> make_server(const Profile& profile) {
+  return std::make_unique<TreeServer>(geometry_of<Tree>(profile));
 }
 
 }  // namespace octopir::dj

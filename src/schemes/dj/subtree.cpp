@@ -3,12 +3,8 @@
 #include <bit>
 #include <limits>
 
-#include "schemes/bigint/factoring.hpp"
-
 namespace octopir::dj {
 namespace {
-
-using bigint::real;
 
 // Client and server must agree on the result, so these constants are part of the protocol. The unit
 // is one lane's product of two digits of 1024 bits: about 15 ns with IFMA.

@@ -4,12 +4,9 @@
 #include <limits>
 
 #include "kernels/comb/comb.hpp"
-#include "schemes/bigint/factoring.hpp"
 
 namespace octopir::dj {
 namespace {
-
-using bigint::real;
 
 // In nanoseconds of one core, for a modulus of 1,024 bits.
 constexpr double kDigitProduct = 90;  ///< in one lane

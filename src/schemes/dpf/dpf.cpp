@@ -1,58 +1,38 @@
 #include "schemes/dpf/dpf.hpp"
 
 #include "schemes/dpf/keys.hpp"
-#include "schemes/dpf/server.hpp"
+#include "schemes/linear/linear.hpp"
 #include "schemes/linear/work.hpp"
 
 namespace octopir {
+namespace dpf {
 namespace {
 
 using kernels::Field;
 using kernels::kDpfLeafBits;
 using linear::Matrix;
 
-class DpfClient : public Client {
- public:
-  explicit DpfClient(const Matrix& matrix) : matrix_(matrix) {}
-
-  Request query(Wanted wanted, Hint /*hint*/) const override {
-    Request request;
-    for (Bytes& key :
-         dpf::make_keys(dpf::depth_for(matrix_.rows), matrix_.row_of(wanted.front()))) {
-      request.queries.push_back({std::move(key)});
-    }
-    return request;
-  }
-
-  Decoded decode(Wanted wanted, const Secret& /*secret*/, Replies replies) const override {
-    return linear::decode_sum(matrix_, wanted, replies);
-  }
-
- private:
-  Matrix matrix_;
-};
-
 /// More rows cost the query next to nothing, but the scan needs long ones to skip half of them at
 /// full speed. Rows therefore grow with the database, to 4 KiB at 16 MiB.
 Matrix matrix_for(Blocks blocks) {
   const u64 row_blocks = std::min(4 * kKiB / blocks.bytes, blocks.count / 4096);
-  return {blocks, std::bit_floor(std::max<u64>(row_blocks, 1))};
+  return {blocks, std::bit_floor(std::max<u64>(row_blocks, 1)), Field::gf2};
 }
 
-Scheme make_dpf(Blocks blocks, const Settings& /*settings*/) {
+Profile describe(Blocks blocks, const Settings& /*settings*/) {
   const Matrix matrix = matrix_for(blocks);
-  const u64 depth = dpf::depth_for(matrix.rows);
-  Profile profile = linear::profile_of(matrix, Field::gf2, 2, {});
+  const u64 depth = depth_for(matrix.rows);
+  Profile profile = linear::profile_of(matrix, 2, {});
   profile.parameters.emplace_back("depth", depth);
-  profile.query_bytes = dpf::key_bytes(depth);
+  profile.query_bytes = key_bytes(depth);
   profile.costs.emplace_back("aes_blocks", 3 * ceil_div(matrix.rows, kDpfLeafBits));
   profile.security = {"127 bits", "the two servers do not collude, and AES is not broken"};
   profile.work = linear::work_of(profile);
-  return {std::move(profile), std::make_unique<DpfClient>(matrix), dpf::make_server(matrix),
-          dpf::make_device_server(matrix)};
+  return profile;
 }
 
 }  // namespace
+}  // namespace dpf
 
 SchemeType dpf_type() {
   return {.name = "dpf",
@@ -60,7 +40,8 @@ SchemeType dpf_type() {
           .source = "Boyle, Gilboa and Ishai, 2016",
           .servers = "2",
           .security = "127 bits (AES), unless the two servers collude",
-          .make = make_dpf};
+          .describe = dpf::describe,
+          .make_client = dpf::make_client};
 }
 
 }  // namespace octopir

@@ -7,4 +7,9 @@ namespace octopir {
 
 SchemeType dpf_type();
 
+namespace dpf {
+
+std::unique_ptr<const Client> make_client(const Profile& profile);
+
+}  // namespace dpf
 }  // namespace octopir

@@ -3,7 +3,8 @@
 #include "base/parallel.hpp"
 #include "schemes/bigint/factoring.hpp"
 #include "schemes/bigint/primes.hpp"
-#include "schemes/gentry_ramzan/layout.hpp"
+#include "schemes/gentry_ramzan/gentry_ramzan.hpp"
+#include "schemes/gentry_ramzan/grouping.hpp"
 #include "schemes/gentry_ramzan/logarithms.hpp"
 
 namespace octopir::gentry_ramzan {
@@ -15,14 +16,14 @@ using bigint::secret_power;
 
 /// What a query hides.
 struct Place {
-  Place(const Layout& layout, const Primes& primes, u64 block) {
+  Place(const Grouping& grouping, const Primes& primes, u64 block) {
     bigint::wipe_freed_integers();
     const ByteView all(reinterpret_cast<const u8*>(primes.each.data()),
                        primes.each.size() * sizeof(u32));
-    const u64 item = block / layout.items.blocks;
-    group = item / layout.places;
-    prime = integer_of(pick(all, sizeof(u32), item % layout.places).reveal());
-    mpz_pow_ui(power.get_mpz_t(), prime.get_mpz_t(), layout.digits);
+    const u64 item = block / grouping.items.blocks;
+    group = item / grouping.places;
+    prime = integer_of(pick(all, sizeof(u32), item % grouping.places).reveal());
+    mpz_pow_ui(power.get_mpz_t(), prime.get_mpz_t(), grouping.digits);
   }
 
   u64 group = 0;
@@ -47,14 +48,14 @@ std::vector<Integer> rungs_modulo(const Integer& prime, const Integer& g, u64 bi
 
 class HidingClient final : public Client {
  public:
-  explicit HidingClient(const Layout& layout) : layout_(layout) {}
+  explicit HidingClient(const Grouping& grouping) : grouping_(grouping) {}
 
   /// Q has no condition that involves the place, so N is uniform among the units modulo every
-  /// prime of the layout, the hidden one too.
+  /// prime of the grouping, the hidden one too.
   Request query(Wanted wanted, Hint /*hint*/) const override {
-    const u64 bytes = layout_.modulus_bytes;
-    const Primes primes(layout_);
-    const Place place(layout_, primes, wanted[0]);
+    const u64 bytes = grouping_.modulus_bytes;
+    const Primes primes(grouping_);
+    const Place place(grouping_, primes, wanted[0]);
     const Factors key(prime_above_multiple(4 * bytes, place.power),
                       prime_above_multiple(4 * bytes, 1));
     Integer g;
@@ -64,13 +65,14 @@ class HidingClient final : public Client {
 
     std::array<std::vector<Integer>, 2> halves;
     parallel_for(2, [&](u64 i) {
-      halves.at(i) = rungs_modulo(i == 0 ? key.p : key.q, g, 8 * primes.rung_bytes, layout_.rungs);
+      halves.at(i) =
+          rungs_modulo(i == 0 ? key.p : key.q, g, 8 * primes.rung_bytes, grouping_.rungs);
     });
-    Bytes message(layout_.query_bytes());
+    Bytes message(grouping_.query_bytes());
     const auto field = [&](u64 k) { return ByteSpan(message).subspan(k * bytes, bytes); };
     bigint::write_integer(key.n, field(0));
     const Integer p_inverse = secret_power(key.p, key.q - 2, key.q);
-    for (u64 k = 0; k < layout_.rungs; ++k) {
+    for (u64 k = 0; k < grouping_.rungs; ++k) {
       const Integer high = bigint::mod((halves[1][k] - halves[0][k]) * p_inverse, key.q);
       bigint::write_integer(halves[0][k] + key.p * high, field(1 + k));
     }
@@ -79,11 +81,11 @@ class HidingClient final : public Client {
   }
 
   Decoded decode(Wanted wanted, const Secret& secret, Replies replies) const override {
-    const u64 bytes = layout_.modulus_bytes;
-    const bigint::Items& items = layout_.items;
+    const u64 bytes = grouping_.modulus_bytes;
+    const bigint::Items& items = grouping_.items;
     const Factors key = Factors::load(secret, bytes, bytes);
-    const Primes primes(layout_);
-    const Place place(layout_, primes, wanted[0]);
+    const Primes primes(grouping_);
+    const Place place(grouping_, primes, wanted[0]);
     if ((key.p - 1) % place.power != 0)
       fail(Status::bad_input, "the secret is from a query for another record; make a new query");
     if (!bigint::Modulus(key.n).all_units(replies[0]->bytes))
@@ -91,10 +93,11 @@ class HidingClient final : public Client {
 
     // The server's exponent has each chunk times the other places' prime powers, so the base does.
     const Integer cofactor = (key.p - 1) / place.power;
-    const Integer others = secret_power(primes.product / place.prime, layout_.digits, place.power);
+    const Integer others =
+        secret_power(primes.product / place.prime, grouping_.digits, place.power);
     const Integer g = integer_of(secret.reveal().last(bytes));
     const Logarithms logarithms(key.p, secret_power(g, cofactor * others, key.p),
-                                place.prime.get_ui(), layout_.digit_bits, layout_.digits,
+                                place.prime.get_ui(), grouping_.digit_bits, grouping_.digits,
                                 items.chunks);
 
     const Secret residues = pick(replies[0]->bytes, items.chunks * bytes, place.group);
@@ -111,13 +114,13 @@ class HidingClient final : public Client {
   }
 
  private:
-  Layout layout_;
+  Grouping grouping_;
 };
 
 }  // namespace
 
-std::unique_ptr<const Client> make_client(const Layout& layout) {
-  return std::make_unique<HidingClient>(layout);
+std::unique_ptr<const Client> make_client(const Profile& profile) {
+  return std::make_unique<HidingClient>(geometry_of<Grouping>(profile));
 }
 
 }  // namespace octopir::gentry_ramzan

@@ -5,14 +5,13 @@
 
 #include "base/text.hpp"
 #include "schemes/bigint/factoring.hpp"
-#include "schemes/gentry_ramzan/layout.hpp"
+#include "schemes/gentry_ramzan/grouping.hpp"
 
 namespace octopir {
 namespace gentry_ramzan {
 namespace {
 
 using bigint::Items;
-using bigint::real;
 
 constexpr auto kGroups = "scheme.groups";
 constexpr u64 kMaxRungs = 4096;
@@ -36,8 +35,8 @@ u64 plaintext_bytes(u64 modulus_bits, u64 digit_bits) {
 }
 
 /// With the shortest primes of which there are enough, since they decode fastest. The groups are
-/// settled first, so that a client that is told their number arrives at the same layout.
-Layout read_layout(Blocks blocks, const Settings& settings) {
+/// settled first, so that a client that is told their number arrives at the same grouping.
+Grouping read_grouping(Blocks blocks, const Settings& settings) {
   const u64 bits = bigint::read_modulus_bits(settings);
   const u64 groups =
       settings.integer(kGroups, 1, bigint::kMaxMessageBytes)
@@ -64,58 +63,60 @@ Layout read_layout(Blocks blocks, const Settings& settings) {
   }
 }
 
-void count_work(const Layout& layout, Profile& profile) {
-  const u64 bits = 8 * layout.modulus_bytes;
+void count_work(const Grouping& grouping, Profile& profile) {
+  const u64 bits = 8 * grouping.modulus_bytes;
   const bigint::Nanoseconds whole(bits);
   const bigint::Nanoseconds half(bits / 2);
-  const double exponents = real(layout.groups * layout.items.chunks);
-  const double hidden = real(layout.digits) * (real(layout.digit_bits) + 0.25);
-  const double exponent_bits = exponents * real(layout.places) * hidden;
+  const double exponents = real(grouping.groups * grouping.items.chunks);
+  const double hidden = real(grouping.digits) * (real(grouping.digit_bits) + 0.25);
+  const double exponent_bits = exponents * real(grouping.places) * hidden;
 
   // The comb squares either each exponent's product or each rung, whichever are fewer.
   const double width = std::clamp(std::log2(exponent_bits) - 7, 2.0, 13.0);
-  const double per_bit = 1.2 / width + 0.75 / std::max(exponents, real(layout.rungs));
-  const double levels = std::log2(real(layout.places) + 1);
+  const double per_bit = 1.2 / width + 0.75 / std::max(exponents, real(grouping.rungs));
+  const double levels = std::log2(real(grouping.places) + 1);
   profile.costs = {{"exponent_bits", exponent_bits}, {"modular_products", exponent_bits * per_bit}};
 
-  const double sieve = 5 * real(u64{1} << layout.digit_bits) + 100 * real(layout.places);
-  const double digits = real(layout.digits * layout.items.chunks);
-  const double steps = 2 * std::sqrt(digits * real(u64{2} << layout.digit_bits));
-  const double splits = 1.3 * digits * real(layout.digit_bits) * std::log2(real(layout.digits) + 1);
-  profile.work = {.query = sieve + 2 * half.prime + 2 * real(layout.rungs) * half.power,
+  const double sieve = 5 * real(u64{1} << grouping.digit_bits) + 100 * real(grouping.places);
+  const double digits = real(grouping.digits * grouping.items.chunks);
+  const double steps = 2 * std::sqrt(digits * real(u64{2} << grouping.digit_bits));
+  const double splits =
+      1.3 * digits * real(grouping.digit_bits) * std::log2(real(grouping.digits) + 1);
+  profile.work = {.query = sieve + 2 * half.prime + 2 * real(grouping.rungs) * half.power,
                   .scan = exponent_bits * (per_bit * whole.lane + 0.15 * levels * levels),
-                  .repeated = real(layout.rungs) * 10 * whole.product,
-                  .decode = sieve + real(layout.items.chunks + 2) * 0.6 * half.power +
+                  .repeated = real(grouping.rungs) * 10 * whole.product,
+                  .decode = sieve + real(grouping.items.chunks + 2) * 0.6 * half.power +
                             (steps + splits) * half.product};
 }
 
-Scheme make(Blocks blocks, const Settings& settings) {
-  const Layout layout = read_layout(blocks, settings);
-  const Items& items = layout.items;
-  const u64 bits = 8 * layout.modulus_bytes;
-  const bool chosen = settings.has(kGroups) && layout.groups > 1;
+Profile describe(Blocks blocks, const Settings& settings) {
+  const Grouping grouping = read_grouping(blocks, settings);
+  const Items& items = grouping.items;
+  const u64 bits = 8 * grouping.modulus_bytes;
+  const bool chosen = settings.has(kGroups) && grouping.groups > 1;
   bigint::limit_message(settings, chosen ? kGroups : "scheme.name", "reply",
-                        real(layout.groups) * real(items.chunks), layout.modulus_bytes,
+                        real(grouping.groups) * real(items.chunks), grouping.modulus_bytes,
                         chosen ? "use fewer groups" : "choose another scheme");
 
   Profile profile{
       .parameters = {{"modulus_bits", bits},
-                     {"groups", layout.groups},
-                     {"rungs", layout.rungs},
+                     {"groups", grouping.groups},
+                     {"rungs", grouping.rungs},
                      {"items", items.count},
                      {"chunks", items.chunks},
-                     {"digit_bits", layout.digit_bits},
-                     {"digits", layout.digits},
-                     {"hidden_bits", layout.hidden_bits()}},
+                     {"digit_bits", grouping.digit_bits},
+                     {"digits", grouping.digits},
+                     {"hidden_bits", grouping.hidden_bits()}},
       .security = bigint::security_of(
           bits, fmt::format("tell which prime power below 2^{} divides the order of the group",
-                            layout.hidden_bits())),
-      .plaintext_bytes = plaintext_bytes(bits, layout.digit_bits),
-      .query_bytes = layout.query_bytes(),
-      .reply_bytes = layout.groups * items.chunks * layout.modulus_bytes,
-      .stages = {{.rows = layout.groups, .row_bytes = layout.places * items.bytes}}};
-  count_work(layout, profile);
-  return {std::move(profile), make_client(layout), make_server(layout)};
+                            grouping.hidden_bits())),
+      .plaintext_bytes = plaintext_bytes(bits, grouping.digit_bits),
+      .query_bytes = grouping.query_bytes(),
+      .reply_bytes = grouping.groups * items.chunks * grouping.modulus_bytes,
+      .stages = {{.rows = grouping.groups, .row_bytes = grouping.places * items.bytes}}};
+  count_work(grouping, profile);
+  profile.geometry = grouping;
+  return profile;
 }
 
 }  // namespace
@@ -134,7 +135,8 @@ SchemeType gentry_ramzan_type() {
                       {"rungs",
                        "powers of g in a query, which shorten the server's squarings: 1 to 4096 "
                        "(default: log2 of the items)"}},
-          .make = gentry_ramzan::make};
+          .describe = gentry_ramzan::describe,
+          .make_client = gentry_ramzan::make_client};
 }
 
 }  // namespace octopir

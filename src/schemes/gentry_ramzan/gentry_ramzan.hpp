@@ -7,4 +7,9 @@ namespace octopir {
 
 SchemeType gentry_ramzan_type();
 
+namespace gentry_ramzan {
+
+std::unique_ptr<const Client> make_client(const Profile& profile);
+
+}  // namespace gentry_ramzan
 }  // namespace octopir

@@ -7,4 +7,9 @@ namespace octopir {
 
 SchemeType goldberg_type();
 
+namespace goldberg {
+
+std::unique_ptr<const Client> make_client(const Profile& profile);
+
+}  // namespace goldberg
 }  // namespace octopir

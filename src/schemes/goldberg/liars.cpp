@@ -1,10 +1,10 @@
 #include "schemes/goldberg/liars.hpp"
 
-#include <NTL/GF2EX.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 #include "base/error.hpp"
 
@@ -77,9 +77,12 @@ Evidence weigh(const Shares& replies, u64 privacy, const std::vector<Bytes>& che
   return evidence;
 }
 
-NTL::GF2X polynomial_of(u64 bits) { return NTL::GF2XFromBytes(bytes_of(bits).data(), sizeof bits); }
-
-NTL::GF2E element_of(u8 byte) { return NTL::conv<NTL::GF2E>(polynomial_of(byte)); }
+/// Of a polynomial with its leading coefficient first.
+u8 value_at(ByteView polynomial, u8 x) {
+  u8 value = 0;
+  for (const u8 coefficient : polynomial) value = product(value, x) ^ coefficient;
+  return value;
+}
 
 /// The servers that Berlekamp-Massey finds wrong in any column: the liars, if there are at most
 /// `most` of them, and otherwise anything.
@@ -92,19 +95,16 @@ Servers locate_errors(const Shares& shares, u64 most) {
   }
   const std::vector<Bytes> syndromes = combine(power_sums, shares.values, shares.width);
 
-  const NTL::GF2EPush field(polynomial_of(0x11B));
-  std::vector<NTL::GF2EX> locators;
+  std::vector<Bytes> locators;
   for (u64 column = 0; column < shares.width; ++column) {
-    NTL::vec_GF2E sequence;
-    for (const Bytes& syndrome : syndromes) sequence.append(element_of(syndrome[column]));
-    locators.push_back(NTL::MinPolySeq(sequence, static_cast<long>(most)));
+    Bytes sequence;
+    for (const Bytes& syndrome : syndromes) sequence.push_back(syndrome[column]);
+    locators.push_back(minimal_polynomial(sequence));
   }
   Servers wrong;
   std::ranges::copy_if(shares.servers, std::back_inserter(wrong), [&](u64 server) {
-    return std::ranges::any_of(locators,
-                               [x = element_of(point_of(server))](const NTL::GF2EX& locator) {
-                                 return NTL::IsZero(NTL::eval(locator, x)) != 0;
-                               });
+    return std::ranges::any_of(
+        locators, [&](const Bytes& locator) { return value_at(locator, point_of(server)) == 0; });
   });
   return wrong;
 }
@@ -188,6 +188,33 @@ Servers only_group(const Shares& shares, u64 privacy) {
 }
 
 }  // namespace
+
+Bytes minimal_polynomial(ByteView sequence) {
+  Bytes current(sequence.size() + 1);
+  current[0] = 1;
+  u64 degree = 0;
+
+  // As it was before its degree last grew, how far it missed then, and how many terms ago that was.
+  Bytes earlier = current;
+  u8 earlier_miss = 1;
+  u64 age = 1;
+
+  for (u64 n = 0; n < sequence.size(); ++n, ++age) {
+    u8 miss = 0;
+    for (u64 i = 0; i <= degree; ++i) miss ^= product(current[i], sequence[n - i]);
+    if (miss == 0) continue;
+    Bytes before = current;
+    const u8 factor = quotient(miss, earlier_miss);
+    for (u64 i = age; i < current.size(); ++i) current[i] ^= product(factor, earlier[i - age]);
+    if (2 * degree > n) continue;
+    degree = n + 1 - degree;
+    earlier = std::move(before);
+    earlier_miss = miss;
+    age = 0;
+  }
+  current.resize(degree + 1);
+  return current;
+}
 
 Servers all_but(const Servers& servers, const Servers& left_out) {
   Servers rest;

@@ -17,6 +17,10 @@ inline constexpr u64 kMaxSubsets = 100'000;
 /// Status::bad_reply if there is none. The outcome and the time depend on the errors alone.
 Servers honest_servers(const Shares& replies, u64 privacy);
 
+/// Berlekamp and Massey's algorithm: the shortest recurrence that makes `sequence`, as a monic
+/// polynomial with its leading coefficient first.
+Bytes minimal_polynomial(ByteView sequence);
+
 Servers all_but(const Servers& servers, const Servers& left_out);
 
 }  // namespace octopir::goldberg

@@ -1,7 +1,6 @@
 #include "schemes/inspire/inspire.hpp"
 
 #include "schemes/inspire/prepared.hpp"
-#include "schemes/inspire/server.hpp"
 #include "schemes/lwe/sampler.hpp"
 
 namespace octopir {
@@ -21,16 +20,16 @@ double packing_variance(u64 dimension) {
          uniform_variance(1U << kMaskBits);
 }
 
-Scheme make(Blocks blocks, const Settings& settings) {
-  const lwe::Layout layout = lwe::choose_layout(blocks, settings, kTerms);
-  const u64 d = layout.dimension;
-  const u64 rings = ceil_div(layout.columns, d);
-  const u64 words = layout.pieces * rings * d;
-  const u64 packing_products = layout.pieces * rings * PreparedRing{d}.matrix_bytes();
-  Profile profile = lwe::profile_of(layout, kTerms);
+Profile describe(Blocks blocks, const Settings& settings) {
+  const lwe::Grid grid = lwe::choose_grid(blocks, settings, kFootprint);
+  const u64 d = grid.dimension;
+  const u64 rings = ceil_div(grid.columns, d);
+  const u64 words = grid.pieces * rings * d;
+  const u64 packing_products = grid.pieces * rings * PreparedRing{d}.matrix_bytes();
+  Profile profile = lwe::profile_of(grid, kFootprint);
   profile.parameters.emplace_back("rings", rings);
   profile.security.rests_on += ", even given encryptions of the key's own automorphisms";
-  profile.stages.push_back({.rows = rings, .row_bytes = 8 * layout.pieces * d});
+  profile.stages.push_back({.rows = rings, .row_bytes = 8 * grid.pieces * d});
   profile.setup_stages.push_back({.rows = rings, .row_bytes = 4 * d * d});
   profile.prepared_row_bytes = PreparedRing{d}.bytes();
   profile.costs.emplace_back("packing_byte_products", packing_products);
@@ -40,20 +39,20 @@ Scheme make(Blocks blocks, const Settings& settings) {
                        10 * static_cast<double>(words);
   profile.work.decode = 10 * static_cast<double>(words);
   profile.work.setup += 95 * static_cast<double>(rings * d * d);
-  return {std::move(profile), make_client(layout), make_server(layout), make_device_server(layout)};
+  return profile;
 }
 
 }  // namespace
 
 // Every answer reads all of the set-up, and a byte on the network takes about as long as 1024 do in
 // memory.
-const lwe::Terms kTerms{.scheme = "inspire",
-                        .whole_rings = true,
-                        .setup_bytes = 2 * kDigits,
-                        .reply_bytes = 4,
-                        .key_polynomials = 2 * kDigits,
-                        .lookups = 1024,
-                        .variance = packing_variance};
+const lwe::Footprint kFootprint{.scheme = "inspire",
+                                .whole_rings = true,
+                                .setup_bytes = 2 * kDigits,
+                                .reply_bytes = 4,
+                                .key_polynomials = 2 * kDigits,
+                                .lookups = 1024,
+                                .variance = packing_variance};
 
 }  // namespace inspire
 
@@ -64,8 +63,9 @@ SchemeType inspire_type() {
       .source = "Mahdavi, Patel, Seo and Yeo, 2025",
       .servers = "1",
       .security = "128 bits, by ring learning with errors and circular security",
-      .options = lwe::layout_options(),
-      .make = inspire::make};
+      .options = lwe::grid_options(),
+      .describe = inspire::describe,
+      .make_client = inspire::make_client};
 }
 
 }  // namespace octopir

@@ -13,7 +13,7 @@
 // integers, which the scan's own kernel multiplies.
 #pragma once
 
-#include "schemes/lwe/layout.hpp"
+#include "schemes/lwe/grid.hpp"
 
 namespace octopir {
 
@@ -21,17 +21,17 @@ SchemeType inspire_type();
 
 namespace inspire {
 
-extern const lwe::Terms kTerms;
+extern const lwe::Footprint kFootprint;
 
 /// A reply has a word for each padded column: ring after ring, with the pieces of a ring together.
 /// Its upper bits are a coefficient of the mask, and its lower ones a coefficient of the body.
 inline constexpr u64 kBodyBits = 13;
 inline constexpr u64 kMaskBits = 32 - kBodyBits;
 
-std::unique_ptr<Client> make_client(const lwe::Layout& layout);
+std::unique_ptr<const Client> make_client(const Profile& profile);
 
 /// A word for each column of each piece, which is 2^24 times the byte, plus the noise.
-Secret decrypt(const lwe::Layout& layout, const Secret& secret, ByteView reply);
+Secret decrypt(const lwe::Grid& grid, const Secret& secret, ByteView reply);
 
 }  // namespace inspire
 }  // namespace octopir

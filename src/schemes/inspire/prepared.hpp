@@ -1,4 +1,4 @@
-// The part of packing that no query changes: the highlighted steps of the paper's Algorithm 1.
+// What the set-up leaves on a server, whose size is part of the profile.
 #pragma once
 
 #include "kernels/byte_product/byte_product.hpp"
@@ -32,8 +32,5 @@ struct PreparedRing {
  private:
   lwe::WordView tail(ByteView ring) const { return lwe::words_in(ring.subspan(matrix_bytes())); }
 };
-
-/// From the spectra of the hint's d columns. It works in 12 d^2 bytes of its own.
-void prepare(const lwe::Ring& ring, lwe::WordView hint, ByteSpan prepared);
 
 }  // namespace octopir::inspire

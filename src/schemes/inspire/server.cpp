@@ -1,19 +1,15 @@
 #include "schemes/inspire/server.hpp"
 
 #include "base/parallel.hpp"
-#include "kernels/byte_product/gpu.hpp"
 #include "schemes/inspire/inspire.hpp"
-#include "schemes/inspire/packer.hpp"
+#include "schemes/inspire/server/packer.hpp"
+#include "schemes/inspire/server/prepare.hpp"
 #include "schemes/lwe/server.hpp"
 
 namespace octopir::inspire {
 namespace {
 
-void expect_prepared(const Packer& packer, Range rings) {
-  if (packer.rings() != rings.size()) throw std::logic_error("these rings were not prepared");
-}
-
-class Setup : public lwe::HintSums {
+class Setup : public lwe::HintSums, public HasLaterStages {
  public:
   using HintSums::HintSums;
 
@@ -31,7 +27,7 @@ class Setup : public lwe::HintSums {
   }
 };
 
-class Answer : public lwe::Scan {
+class Answer : public lwe::Scan, public HasLaterStages {
  public:
   using Scan::Scan;
 
@@ -39,8 +35,7 @@ class Answer : public lwe::Scan {
 
   Parts evaluate(u64 /*stage*/, Range rings, const Parts& sums) override {
     if (rings.empty()) return Parts(sums.size());
-    const Packer packer(vectors(), prepared_);
-    expect_prepared(packer, rings);
+    const Packer packer(vectors(), prepared_, rings);
     std::vector<u32> products(rings.size() * packer.ring_words());
     for (u64 r = 0; r < rings.size(); ++r) {
       const auto matrix = packer.shape().matrix(&prepared_[r * packer.shape().bytes()]);
@@ -55,49 +50,11 @@ class Answer : public lwe::Scan {
   ByteView prepared_;
 };
 
-class DeviceAnswer : public lwe::DeviceScan {
- public:
-  using DeviceScan::DeviceScan;
-
-  void use_prepared(ByteView on_host, const u8* on_device) override {
-    prepared_ = on_host;
-    resident_ = on_device;
-  }
-
-  Parts evaluate(u64 /*stage*/, Range rings, const Parts& sums) override {
-    if (rings.empty()) return Parts(sums.size());
-    const Packer packer(vectors(), prepared_);
-    expect_prepared(packer, rings);
-    const PreparedRing& shape = packer.shape();
-    const kernels::cuda::ByteProduct factors(device(), packer.factors(), vectors().count());
-    DeviceBuffer<u32> products(device(), rings.size() * packer.ring_words(), "the packing's sums");
-    products.zero();
-    for (u64 r = 0; r < rings.size(); ++r) {
-      DeviceBuffer<u8> visiting;
-      if (resident_ == nullptr) {
-        visiting = {device(), prepared_.subspan(r * shape.bytes(), shape.matrix_bytes()),
-                    "a packing matrix"};
-      }
-      const auto matrix =
-          shape.matrix(resident_ == nullptr ? visiting.data() : resident_ + r * shape.bytes());
-      factors.add(matrix, products.data() + r * packer.ring_words(), matrix.columns);
-    }
-    return packer.finish(sums, products.download());
-  }
-
- private:
-  ByteView prepared_;
-  const u8* resident_ = nullptr;
-};
-
 }  // namespace
 
-std::unique_ptr<Server> make_server(const lwe::Layout& layout) {
-  return std::make_unique<lwe::ServerOf<Answer, Setup>>(layout, kTerms);
-}
-
-std::shared_ptr<const DeviceServer> make_device_server(const lwe::Layout& layout) {
-  return std::make_shared<lwe::DeviceServerOf<DeviceAnswer>>(layout, kTerms, make_server(layout));
+std::unique_ptr<const Server> make_server(const Profile& profile) {
+  return std::make_unique<lwe::ServerOf<Answer, Setup>>(geometry_of<lwe::Grid>(profile),
+                                                        kFootprint);
 }
 
 }  // namespace octopir::inspire

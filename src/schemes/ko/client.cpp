@@ -3,6 +3,7 @@
 #include "base/parallel.hpp"
 #include "schemes/bigint/factoring.hpp"
 #include "schemes/bigint/items.hpp"
+#include "schemes/ko/ko.hpp"
 #include "schemes/ko/matrix.hpp"
 
 namespace octopir::ko {
@@ -69,8 +70,8 @@ class ResidueClient final : public Client {
 
 }  // namespace
 
-std::unique_ptr<const Client> make_client(const Matrix& matrix) {
-  return std::make_unique<ResidueClient>(matrix);
+std::unique_ptr<const Client> make_client(const Profile& profile) {
+  return std::make_unique<ResidueClient>(geometry_of<Matrix>(profile));
 }
 
 }  // namespace octopir::ko

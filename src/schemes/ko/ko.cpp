@@ -10,8 +10,6 @@ namespace octopir {
 namespace ko {
 namespace {
 
-using bigint::real;
-
 /// The messages are smallest for the matrix that is nearest to a square.
 u64 squarest_column(Blocks blocks) {
   const auto residues = [&](u64 tall) {
@@ -38,7 +36,7 @@ Matrix read_matrix(Blocks blocks, const Settings& settings) {
   return matrix;
 }
 
-Scheme make(Blocks blocks, const Settings& settings) {
+Profile describe(Blocks blocks, const Settings& settings) {
   const Matrix matrix = read_matrix(blocks, settings);
   const u64 bits = 8 * matrix.modulus_bytes;
   const double columns = real(matrix.columns);
@@ -69,7 +67,8 @@ Scheme make(Blocks blocks, const Settings& settings) {
                .repeated = columns * 1.3 * whole.product + real(matrix.rows()) * 2 * whole.lane,
                .decode = 8 * real(blocks.bytes) * (symbol + 2 * whole.product) +
                          0.2 * real(matrix.rows() * matrix.modulus_bytes)}};
-  return {std::move(profile), make_client(matrix), make_server(matrix)};
+  profile.geometry = matrix;
+  return profile;
 }
 
 }  // namespace
@@ -83,7 +82,8 @@ SchemeType ko_type() {
           .security = "128 bits by default, from quadratic residuosity",
           .options = {bigint::modulus_option(),
                       {"columns", "residues in a query, at most: 1 or more (default: a square)"}},
-          .make = ko::make};
+          .describe = ko::describe,
+          .make_client = ko::make_client};
 }
 
 }  // namespace octopir

@@ -7,4 +7,9 @@ namespace octopir {
 
 SchemeType ko_type();
 
+namespace ko {
+
+std::unique_ptr<const Client> make_client(const Profile& profile);
+
+}  // namespace ko
 }  // namespace octopir

@@ -1,7 +1,7 @@
-// The database as a matrix of bits, and the two halves of the scheme on it.
+// The database as a matrix of bits.
 #pragma once
 
-#include "schemes/scheme.hpp"
+#include "schemes/profile.hpp"
 
 namespace octopir::ko {
 
@@ -16,8 +16,5 @@ struct Matrix {
   u64 column_bytes() const { return column_blocks * block_bytes; }
   u64 rows() const { return 8 * column_bytes(); }
 };
-
-std::unique_ptr<const Client> make_client(const Matrix& matrix);
-std::unique_ptr<const Server> make_server(const Matrix& matrix);
 
 }  // namespace octopir::ko

@@ -1,4 +1,6 @@
 // A row's answer is the product of the query's residues for the columns in which it has a 1.
+#include "schemes/ko/server.hpp"
+
 #include <deque>
 
 #include "base/parallel.hpp"
@@ -66,7 +68,7 @@ class RowProducts {
   std::vector<Limb> products_;
 };
 
-class ResidueEvaluation final : public Evaluation {
+class ResidueEvaluation final : public Evaluation, public HasCustomExchange {
  public:
   ResidueEvaluation(const Matrix& matrix, std::span<const Query> batch) {
     for (const Query& query : batch) queries_.emplace_back(matrix, query.bytes);
@@ -106,8 +108,8 @@ class ResidueServer final : public Server {
 
 }  // namespace
 
-std::unique_ptr<const Server> make_server(const Matrix& matrix) {
-  return std::make_unique<ResidueServer>(matrix);
+std::unique_ptr<const Server> make_server(const Profile& profile) {
+  return std::make_unique<ResidueServer>(geometry_of<Matrix>(profile));
 }
 
 }  // namespace octopir::ko

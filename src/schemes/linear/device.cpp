@@ -3,24 +3,23 @@
 namespace octopir::linear {
 namespace {
 
-using kernels::Field;
-
 class DeviceFactorServer : public DeviceServer {
  public:
-  DeviceFactorServer(const Matrix& matrix, Field field) : matrix_(matrix), field_(field) {}
+  explicit DeviceFactorServer(const Matrix& matrix) : matrix_(matrix) {}
 
   void check(Device& device) const override { device.require(kernels::cuda::check_scan); }
 
   std::unique_ptr<DeviceEvaluation> begin(Device& device, std::span<const Query> batch,
                                           Range /*rows*/) const override {
-    return std::make_unique<DeviceSums>(device, matrix_, field_, batch);
+    return std::make_unique<DeviceSums>(device, matrix_, batch);
   }
 
-  std::string kernel(u64 batch) const override { return kernels::cuda::scan_name(field_, batch); }
+  std::string kernel(u64 batch) const override {
+    return kernels::cuda::scan_name(matrix_.field, batch);
+  }
 
  private:
   Matrix matrix_;
-  Field field_;
 };
 
 }  // namespace
@@ -32,8 +31,8 @@ void DeviceSums::scan(const DeviceTile& tile) {
   add(tile, factors, tile.rows.begin);
 }
 
-std::shared_ptr<const DeviceServer> device_factor_server(const Matrix& matrix, Field field) {
-  return std::make_shared<DeviceFactorServer>(matrix, field);
+std::unique_ptr<const DeviceServer> make_device_server(const Profile& profile) {
+  return std::make_unique<DeviceFactorServer>(geometry_of<Matrix>(profile));
 }
 
 }  // namespace octopir::linear

@@ -1,18 +1,17 @@
-// The sums of linear.hpp, on a GPU.
+// The sums of server.hpp, on a GPU.
 #pragma once
 
 #include "kernels/scan/gpu.hpp"
 #include "schemes/device_server.hpp"
-#include "schemes/linear/linear.hpp"
+#include "schemes/linear/server.hpp"
 
 namespace octopir::linear {
 
 /// A rank's sums. The queries are the factors, unless a subclass derives these from them.
 class DeviceSums : public DeviceEvaluation {
  public:
-  DeviceSums(Device& device, const Matrix& matrix, kernels::Field field,
-             std::span<const Query> batch)
-      : batch_(batch), scan_(device, field, batch.size(), matrix.row_bytes()) {}
+  DeviceSums(Device& device, const Matrix& matrix, std::span<const Query> batch)
+      : batch_(batch), scan_(device, matrix.field, batch.size(), matrix.row_bytes()) {}
 
   void scan(const DeviceTile& tile) override;
   DeviceBuffer<u8> finish_scan() override { return scan_.finish(); }
@@ -26,9 +25,5 @@ class DeviceSums : public DeviceEvaluation {
   std::span<const Query> batch_;
   kernels::cuda::Scan scan_;
 };
-
-/// The twin of factor_server.
-std::shared_ptr<const DeviceServer> device_factor_server(const Matrix& matrix,
-                                                         kernels::Field field);
 
 }  // namespace octopir::linear

@@ -1,28 +1,6 @@
 #include "schemes/linear/linear.hpp"
 
 namespace octopir::linear {
-namespace {
-
-using kernels::Field;
-
-class FactorServer : public Server {
- public:
-  FactorServer(const Matrix& matrix, Field field) : matrix_(matrix), field_(field) {}
-
-  std::unique_ptr<Evaluation> begin(std::span<const Query> batch, Range rows) const override {
-    return std::make_unique<Sums>(matrix_, field_, batch, rows);
-  }
-
-  std::string kernel(u64 batch) const override {
-    return std::string(kernels::scan_variant(field_, batch).name);
-  }
-
- private:
-  Matrix matrix_;
-  Field field_;
-};
-
-}  // namespace
 
 Bytes Matrix::block_in(ByteView row, u64 block) const {
   return pick_block(row, block_bytes, block % blocks_per_row);
@@ -51,39 +29,24 @@ Decoded decode_sum(const Matrix& matrix, Wanted wanted, Replies replies) {
   return decoded;
 }
 
-Profile profile_of(const Matrix& matrix, Field field, u64 servers, Figures options) {
+Profile profile_of(const Matrix& matrix, u64 servers, Figures options) {
   Profile profile{.parameters = std::move(options),
                   .servers = servers,
                   .replies_needed = servers,
                   .plaintext_bytes = 1,
                   .reply_bytes = matrix.row_bytes(),
-                  .stages = {{matrix.rows, matrix.row_bytes(), Exchange::bit_xor}}};
+                  .stages = {{matrix.rows, matrix.row_bytes(), Exchange::bit_xor}},
+                  .geometry = matrix};
   profile.parameters.insert(profile.parameters.end(), {{"rows", matrix.rows},
                                                        {"row_bytes", matrix.row_bytes()},
                                                        {"blocks_per_row", matrix.blocks_per_row}});
   const u64 bytes = matrix.rows * matrix.row_bytes();
-  if (field == Field::gf2) {
+  if (matrix.field == kernels::Field::gf2) {
     profile.costs.emplace_back("xor_bytes", bytes / 2);
   } else {
     profile.costs.emplace_back("gf256_products", bytes);
   }
   return profile;
-}
-
-Sums::Sums(const Matrix& matrix, Field field, std::span<const Query> batch, Range rows)
-    : batch_(batch),
-      scan_(kernels::scan_variant(field, batch.size()), batch.size(), matrix.row_bytes(),
-            rows.size()) {}
-
-void Sums::scan(const Tile& tile) {
-  std::vector<const u8*> factors;
-  factors.reserve(batch_.size());
-  for (const Query& query : batch_) factors.push_back(query.bytes.data());
-  add(tile, factors, tile.rows.begin);
-}
-
-std::unique_ptr<Server> factor_server(const Matrix& matrix, Field field) {
-  return std::make_unique<FactorServer>(matrix, field);
 }
 
 }  // namespace octopir::linear

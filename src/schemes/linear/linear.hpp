@@ -13,11 +13,13 @@ struct Matrix {
   u64 block_bytes = 0;
   u64 blocks_per_row = 0;
   u64 rows = 0;
+  kernels::Field field;  ///< of the factors
 
-  Matrix(Blocks blocks, u64 row_blocks)
+  Matrix(Blocks blocks, u64 row_blocks, kernels::Field factors)
       : block_bytes(blocks.bytes),
         blocks_per_row(row_blocks),
-        rows(ceil_div(blocks.count, row_blocks)) {}
+        rows(ceil_div(blocks.count, row_blocks)),
+        field(factors) {}
 
   u64 row_bytes() const { return blocks_per_row * block_bytes; }
   u64 row_of(u64 block) const { return block / blocks_per_row; }
@@ -35,30 +37,7 @@ void xor_into(ByteSpan sum, ByteView term);
 /// The wanted block, from replies whose sum is its row.
 Decoded decode_sum(const Matrix& matrix, Wanted wanted, Replies replies);
 
-/// A profile with the geometry, the reply's size, the one stage and the cost of the scan.
-Profile profile_of(const Matrix& matrix, kernels::Field field, u64 servers, Figures options);
-
-/// A rank's sums. The queries are the factors, unless a subclass derives these from them.
-class Sums : public Evaluation {
- public:
-  Sums(const Matrix& matrix, kernels::Field field, std::span<const Query> batch, Range rows);
-
-  void scan(const Tile& tile) override;
-  Parts finish_scan() override { return std::move(scan_).finish(); }
-
- protected:
-  void add(const Tile& tile, std::span<const u8* const> factors, u64 first_factor) {
-    scan_.add({tile.bytes.data(), tile.rows.size(), factors, first_factor});
-  }
-
-  std::span<const Query> batch() const { return batch_; }
-
- private:
-  std::span<const Query> batch_;
-  kernels::Scan scan_;
-};
-
-/// The server of a scheme whose queries are the factors themselves. Any bytes are a valid query.
-std::unique_ptr<Server> factor_server(const Matrix& matrix, kernels::Field field);
+/// A profile with the matrix, the reply's size, the one stage and the cost of the scan.
+Profile profile_of(const Matrix& matrix, u64 servers, Figures options);
 
 }  // namespace octopir::linear

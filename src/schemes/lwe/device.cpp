@@ -7,7 +7,7 @@ namespace {
 
 constexpr u64 kReadBackBytes = 16 * kMiB;
 
-class SetupOnHost : public DeviceEvaluation {
+class SetupOnHost : public DeviceEvaluation, public HasLaterStages, public HasCustomExchange {
  public:
   SetupOnHost(Device& device, u64 columns, std::unique_ptr<Evaluation> setup)
       : device_(device), columns_(columns), setup_(std::move(setup)) {}
@@ -30,11 +30,11 @@ class SetupOnHost : public DeviceEvaluation {
   DeviceBuffer<u8> finish_scan() override { return to_device(device_, setup_->finish_scan()); }
 
   Parts evaluate(u64 stage, Range rows, const Parts& inputs) override {
-    return setup_->evaluate(stage, rows, inputs);
+    return as<HasLaterStages>(*setup_).evaluate(stage, rows, inputs);
   }
 
   void combine(u64 stage, u64 query, ByteView from, ByteSpan into) const override {
-    setup_->combine(stage, query, from, into);
+    as<const HasCustomExchange>(*setup_).combine(stage, query, from, into);
   }
 
  private:
@@ -54,13 +54,13 @@ DeviceScan::DeviceScan(Device& device, const Vectors& vectors)
 
 void DeviceScan::scan(const DeviceTile& tile) {
   kernels::cuda::ByteProduct(device_, vectors_.gather(tile.rows), vectors_.count())
-      .add({tile.bytes, tile.rows.size(), vectors_.layout.columns, tile.pitch}, sums_.data(),
+      .add({tile.bytes, tile.rows.size(), vectors_.grid.columns, tile.pitch}, sums_.data(),
            vectors_.padded_columns());
 }
 
 DeviceBuffer<u8> DeviceScan::finish_scan() {
   DeviceBuffer<u8> parts(device_, sums_.size() * sizeof(u64), "the batch's partial replies");
-  kernels::cuda::widen_by_runs(device_, sums_.data(), vectors_.batch.size(), vectors_.layout.pieces,
+  kernels::cuda::widen_by_runs(device_, sums_.data(), vectors_.batch.size(), vectors_.grid.pieces,
                                vectors_.padded_columns() / vectors_.run(), vectors_.run(),
                                reinterpret_cast<u64*>(parts.data()));
   return parts;
@@ -71,11 +71,12 @@ void TensorServer::check(Device& device) const {
 }
 
 std::unique_ptr<DeviceEvaluation> TensorServer::begin_setup(Device& device, Range rows) const {
-  return std::make_unique<SetupOnHost>(device, layout_.columns, on_host_->begin_setup(rows));
+  return std::make_unique<SetupOnHost>(device, grid_.columns,
+                                       as<const HasSetup>(*on_host_).begin_setup(rows));
 }
 
 std::string TensorServer::kernel(u64 batch) const {
-  return kernels::cuda::byte_product_name(batch * layout_.pieces);
+  return kernels::cuda::byte_product_name(batch * grid_.pieces);
 }
 
 }  // namespace octopir::lwe

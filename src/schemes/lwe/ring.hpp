@@ -37,6 +37,14 @@ constexpr u32 unscaled(u32 value, u64 bits = 32) {
   return static_cast<u32>((u64{value} * kQ + (u64{1} << (bits - 1))) >> bits);
 }
 
+/// A reply's 16 bits for a word, and the way back.
+inline void put_rounded(ByteSpan to, u32 word) {
+  const u32 rounded = word + (1U << 15);
+  to[0] = static_cast<u8>(rounded >> 16);
+  to[1] = static_cast<u8>(rounded >> 24);
+}
+inline u32 get_rounded(ByteView from) { return u32{from[0]} << 16 | u32{from[1]} << 24; }
+
 /// The residue of a small number of either sign, without a branch.
 constexpr u32 residue_of(std::int32_t small) {
   return static_cast<u32>(small) + (static_cast<u32>(small >> 31) & kQ);

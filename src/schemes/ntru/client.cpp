@@ -1,8 +1,8 @@
-#include "schemes/ntru/client.hpp"
-
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "schemes/ntru/cipher.hpp"
+#include "schemes/ntru/ntru.hpp"
+#include "schemes/ntru/plan.hpp"
 #include "schemes/ntru/slots.hpp"
 #include "schemes/ntru/wire.hpp"
 #include "schemes/pick.hpp"
@@ -114,8 +114,8 @@ class NtruClient final : public Client {
 
 }  // namespace
 
-std::unique_ptr<const Client> make_client(const Plan& plan) {
-  return std::make_unique<NtruClient>(plan);
+std::unique_ptr<const Client> make_client(const Profile& profile) {
+  return std::make_unique<NtruClient>(geometry_of<Plan>(profile));
 }
 
 }  // namespace octopir::ntru

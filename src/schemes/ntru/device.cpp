@@ -1,10 +1,10 @@
-// The tuned server of tuned.cpp on a GPU: from a query's leaves to a rank's sums, nothing comes
-// back to the host. The same steps work on slabs of many ciphertexts, to fill the device.
-#include "schemes/ntru/device.hpp"
-
+// The tuned server of server/tuned.cpp on a GPU: from a query's leaves to a rank's sums, nothing
+// comes back to the host. The same steps work on slabs of many ciphertexts, to fill the device.
 #include "kernels/cyclotomic/gpu.hpp"
-#include "schemes/ntru/batch.hpp"
-#include "schemes/ntru/selectors.hpp"
+#include "schemes/device_server.hpp"
+#include "schemes/ntru/server.hpp"
+#include "schemes/ntru/server/batch.hpp"
+#include "schemes/ntru/server/selectors.hpp"
 
 namespace octopir::ntru {
 namespace {
@@ -58,7 +58,7 @@ class DeviceSelectors {
   RingElements upper_;
 };
 
-class DeviceTuned final : public DeviceEvaluation {
+class DeviceTuned final : public DeviceEvaluation, public HasLaterStages {
  public:
   DeviceTuned(const Cyclotomic& ring, const Plan& plan, const std::vector<Leaves>& queries,
               Range rows)
@@ -211,8 +211,9 @@ class DeviceNtruServer final : public DeviceServer {
 
 }  // namespace
 
-std::shared_ptr<const DeviceServer> make_device_server(const Plan& plan) {
-  return plan.tuned() ? std::make_shared<DeviceNtruServer>(plan) : nullptr;
+std::unique_ptr<const DeviceServer> make_device_server(const Profile& profile) {
+  const auto& plan = geometry_of<Plan>(profile);
+  return plan.tuned() ? std::make_unique<DeviceNtruServer>(plan) : nullptr;
 }
 
 }  // namespace octopir::ntru

@@ -2,9 +2,6 @@
 
 #include <cmath>
 
-#include "schemes/ntru/client.hpp"
-#include "schemes/ntru/device.hpp"
-#include "schemes/ntru/summation.hpp"
 #include "schemes/ntru/wire.hpp"
 #include "schemes/ntru/work.hpp"
 
@@ -15,24 +12,6 @@ constexpr const char* kWeakness =
     "its moduli of 160 to 512 bits are overstretched: lattice reduction finds NTRU keys more "
     "easily once q passes about 0.004 n^2.484, which is 22 to 27 bits at these degrees (Ducas and "
     "van Woerden, ePrint 2021/999)";
-
-class NtruServer final : public Server {
- public:
-  explicit NtruServer(const Plan& plan) : plan_(plan) {}
-
-  std::unique_ptr<Evaluation> begin(std::span<const Query> batch, Range rows) const override {
-    std::vector<Leaves> queries = read_batch(plan_, batch);
-    return plan_.tuned() ? begin_tuned(plan_, queries, rows)
-                         : begin_paper(plan_, std::move(queries));
-  }
-
-  std::string kernel(u64 /*batch*/) const override {
-    return fmt::format("ntt_{}", kernels::residue_kernels().name);
-  }
-
- private:
-  Plan plan_;
-};
 
 Figures parameters_of(const Plan& plan) {
   const ParameterSet& set = *plan.set;
@@ -50,25 +29,23 @@ Figures parameters_of(const Plan& plan) {
           {"noise_margin_bits", static_cast<u64>(plan.margin_bits())}};
 }
 
-Scheme make(Blocks blocks, const Settings& settings) {
+Profile describe(Blocks blocks, const Settings& settings) {
   const Plan plan(blocks, settings);
-  Profile profile{
-      .parameters = parameters_of(plan),
-      .security = {.level = "broken",
-                   .rests_on = "nobody runs lattice reduction on the query",
-                   .weakness = kWeakness},
-      .blocks_per_query = plan.mode == Mode::bundled ? plan.set->slots() : 1,
-      .plaintext_bytes = ceil_div(plan.piece_bits, 8),
-      .query_bytes = plan.set->leaves() * ciphertext_bytes(*plan.set, 0),
-      .reply_bytes = plan.reply_bytes(),
-      .stages = {{plan.rows(), plan.entries_per_row() * plan.entry_bytes(), Exchange::sum_u64},
-                 {plan.ciphertexts, plan.sum_bytes(), Exchange::concatenate}},
-      .costs = {{"ring_products", plan.products()},
-                {"table_bytes", plan.table_bytes()},
-                {"working_bytes", plan.working_bytes()}},
-      .work = work_of(plan)};
-  return {std::move(profile), make_client(plan), std::make_unique<NtruServer>(plan),
-          make_device_server(plan)};
+  return {.parameters = parameters_of(plan),
+          .security = {.level = "broken",
+                       .rests_on = "nobody runs lattice reduction on the query",
+                       .weakness = kWeakness},
+          .blocks_per_query = plan.mode == Mode::bundled ? plan.set->slots() : 1,
+          .plaintext_bytes = ceil_div(plan.piece_bits, 8),
+          .query_bytes = plan.set->leaves() * ciphertext_bytes(*plan.set, 0),
+          .reply_bytes = plan.reply_bytes(),
+          .stages = {{plan.rows(), plan.entries_per_row() * plan.entry_bytes(), Exchange::sum_u64},
+                     {plan.ciphertexts, plan.sum_bytes(), Exchange::concatenate}},
+          .costs = {{"ring_products", plan.products()},
+                    {"table_bytes", plan.table_bytes()},
+                    {"working_bytes", plan.working_bytes()}},
+          .work = work_of(plan),
+          .geometry = plan};
 }
 
 }  // namespace
@@ -88,7 +65,8 @@ SchemeType ntru_type() {
                       {"depth",
                        "3, 4 or 5: the set for 2^8, 2^16 or 2^32 rows (default: the smallest that "
                        "holds the database)"}},
-          .make = ntru::make};
+          .describe = ntru::describe,
+          .make_client = ntru::make_client};
 }
 
 }  // namespace octopir

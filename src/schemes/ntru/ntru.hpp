@@ -8,4 +8,11 @@ namespace octopir {
 
 SchemeType ntru_type();
 
+namespace ntru {
+
+/// Its query is a ciphertext for each leaf of the circuit, under a fresh key f, which is its
+/// secret.
+std::unique_ptr<const Client> make_client(const Profile& profile);
+
+}  // namespace ntru
 }  // namespace octopir

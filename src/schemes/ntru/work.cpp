@@ -15,8 +15,6 @@ constexpr double kMessage = 4;      ///< reading or writing a ciphertext
 constexpr double kDecryption = 2;
 constexpr double kKey = 60;
 
-double real(u64 count) { return static_cast<double>(count); }
-
 }  // namespace
 
 Work work_of(const Plan& plan) {

@@ -1,12 +1,11 @@
-#include "base/parallel.hpp"
+#include "kernels/runtime/threads.hpp"
 #include "schemes/lwe/key.hpp"
-#include "schemes/lwe/scan.hpp"
 #include "schemes/simplepir/simplepir.hpp"
 
 namespace octopir::simplepir {
 namespace {
 
-using lwe::Layout;
+using lwe::Grid;
 using lwe::Words;
 using u16 = std::uint16_t;
 
@@ -25,21 +24,21 @@ u16 inner_product(ByteView a, ByteView b) {
 
 class SimpleClient : public Client {
  public:
-  explicit SimpleClient(const Layout& layout) : layout_(layout) {}
+  explicit SimpleClient(const Grid& grid) : grid_(grid) {}
 
   Request query(Wanted wanted, Hint hint) const override {
-    const u64 columns = layout_.columns;
-    const u64 pieces = layout_.pieces;
-    const u64 key_bytes = 2 * layout_.dimension;
+    const u64 columns = grid_.columns;
+    const u64 pieces = grid_.pieces;
+    const u64 key_bytes = 2 * grid_.dimension;
     if (hint.bytes.size() != columns * key_bytes) {
       fail(Status::bad_input, "the hint has {} bytes, but simplepir needs {} here; fetch it again",
            hint.bytes.size(), columns * key_bytes);
     }
     Request request{std::vector<Query>(1), Secret(4 * pieces * columns)};
-    request.queries[0].bytes.resize(4 * pieces * layout_.rows);
+    request.queries[0].bytes.resize(4 * pieces * grid_.rows);
     Secret keys(pieces * key_bytes);
-    select(layout_.first_row(wanted.front()), lwe::words_of(request.queries[0].bytes),
-           keys.reveal(), lwe::words_of(request.secret.reveal()));
+    select(grid_.first_row(wanted.front()), lwe::words_of(request.queries[0].bytes), keys.reveal(),
+           lwe::words_of(request.secret.reveal()));
     add_hint(hint, keys.reveal(), lwe::words_of(request.secret.reveal()));
     return request;
   }
@@ -47,54 +46,52 @@ class SimpleClient : public Client {
   Decoded decode(Wanted wanted, const Secret& secret, Replies replies) const override {
     const ByteView reply = replies.front().value().bytes;
     const lwe::WordView masks = lwe::words_in(secret.reveal());
-    Secret fetched(layout_.pieces * layout_.columns);
+    Secret fetched(grid_.pieces * grid_.columns);
     if (masks.size() != fetched.reveal().size()) {
       fail(Status::bad_input, "the secret is not of this query; make the query again");
     }
     for (u64 i = 0; i < masks.size(); ++i) {
       fetched.reveal()[i] = lwe::byte_in(lwe::get_rounded(reply.subspan(2 * i)) - masks[i]);
     }
-    return {{layout_.block_in(std::move(fetched), wanted.front())}};
+    return {{grid_.block_in(std::move(fetched), wanted.front())}};
   }
 
  private:
   /// Encrypts each piece's selection under a new key, which it keeps as 16-bit numbers.
   void select(u64 first_row, Words query, ByteSpan keys, Words masks) const {
-    const lwe::Ring ring(layout_.dimension);
-    parallel_for(layout_.pieces, [&](u64 piece) {
+    const lwe::Ring ring(grid_.dimension);
+    kernels::spread(grid_.pieces, [&](u64 piece) {
       const lwe::Key key(ring);
       const u32 centre =
-          key.select(query.subspan(piece * layout_.rows, layout_.rows), first_row + piece);
-      std::ranges::fill(masks.subspan(piece * layout_.columns, layout_.columns), centre);
-      for (u64 i = 0; i < layout_.dimension; ++i) {
+          key.select(query.subspan(piece * grid_.rows, grid_.rows), first_row + piece);
+      std::ranges::fill(masks.subspan(piece * grid_.columns, grid_.columns), centre);
+      for (u64 i = 0; i < grid_.dimension; ++i) {
         const u32 residue = key.coefficients()[i];
         const auto small = static_cast<u16>(residue - (residue >> 31) * lwe::kQ);
-        std::memcpy(&keys[2 * (piece * layout_.dimension + i)], &small, sizeof small);
+        std::memcpy(&keys[2 * (piece * grid_.dimension + i)], &small, sizeof small);
       }
     });
   }
 
   /// Reads the whole hint, as the block's place in its row is a secret too.
   void add_hint(Hint hint, ByteView keys, Words masks) const {
-    const u64 key_bytes = 2 * layout_.dimension;
-    parallel_parts({0, layout_.columns}, [&](Range mine) {
-      for (u64 c = mine.begin; c < mine.end; ++c) {
-        for (u64 piece = 0; piece < layout_.pieces; ++piece) {
-          const u32 product = inner_product(hint.bytes.subspan(c * key_bytes, key_bytes),
-                                            keys.subspan(piece * key_bytes, key_bytes));
-          masks[piece * layout_.columns + c] += product << 16;
-        }
+    const u64 key_bytes = 2 * grid_.dimension;
+    kernels::spread(grid_.columns, [&](u64 c) {
+      for (u64 piece = 0; piece < grid_.pieces; ++piece) {
+        const u32 product = inner_product(hint.bytes.subspan(c * key_bytes, key_bytes),
+                                          keys.subspan(piece * key_bytes, key_bytes));
+        masks[piece * grid_.columns + c] += product << 16;
       }
     });
   }
 
-  Layout layout_;
+  Grid grid_;
 };
 
 }  // namespace
 
-std::unique_ptr<Client> make_client(const Layout& layout) {
-  return std::make_unique<SimpleClient>(layout);
+std::unique_ptr<const Client> make_client(const Profile& profile) {
+  return std::make_unique<SimpleClient>(geometry_of<Grid>(profile));
 }
 
 }  // namespace octopir::simplepir

@@ -5,7 +5,7 @@
 // And the matrix is transposed: a query selects a row, in which a block lies as it does on disk.
 #pragma once
 
-#include "schemes/lwe/layout.hpp"
+#include "schemes/lwe/grid.hpp"
 
 namespace octopir {
 
@@ -13,11 +13,11 @@ SchemeType simplepir_type();
 
 namespace simplepir {
 
-extern const lwe::Terms kTerms;
+extern const lwe::Footprint kFootprint;
 
 /// The secret of a request is a word for each column of each piece. Taken off the reply's word, it
 /// leaves the byte and the noise.
-std::unique_ptr<Client> make_client(const lwe::Layout& layout);
+std::unique_ptr<const Client> make_client(const Profile& profile);
 
 }  // namespace simplepir
 }  // namespace octopir

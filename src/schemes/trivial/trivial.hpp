@@ -7,4 +7,9 @@ namespace octopir {
 
 SchemeType trivial_type();
 
+namespace trivial {
+
+std::unique_ptr<const Client> make_client(const Profile& profile);
+
+}  // namespace trivial
 }  // namespace octopir

@@ -2,9 +2,7 @@
 
 #include "base/keystream.hpp"
 #include "schemes/aguilar_gaborit/aguilar_gaborit.hpp"
-#include "schemes/aguilar_gaborit/client.hpp"
-#include "schemes/aguilar_gaborit/fold.hpp"
-#include "schemes/aguilar_gaborit/server.hpp"
+#include "schemes/aguilar_gaborit/box.hpp"
 #include "schemes/local.hpp"
 #include "tests/support/support.hpp"
 
@@ -13,7 +11,8 @@ namespace octopir::aguilar_gaborit {
 /// The scheme on a box of the test's choosing, even one that could not be chosen.
 inline Scheme scheme_on(Blocks blocks, const std::vector<u64>& sides) {
   const Box box(blocks, sides);
-  return {{.stages = stages_of(box)}, make_client(box), make_server(box)};
+  const Profile profile{.name = "aguilar-gaborit", .stages = stages_of(box), .geometry = box};
+  return {profile, make_client(profile)};
 }
 
 inline Bytes payload_of(Blocks blocks) { return test::seeded_bytes(5, blocks.total_bytes()); }

@@ -30,7 +30,8 @@ Bytes scan_in_pieces(const Scheme& scheme, const Request& request, Bytes payload
   Bytes whole;
   for (u64 rank = 0; rank < ranks; ++rank) {
     const Range rows = Range{0, stage.rows}.part(rank, ranks);
-    const auto evaluation = scheme.server->begin(request.queries, rows);
+    const auto server = make_server(scheme.profile);
+    const auto evaluation = server->begin(request.queries, rows);
     for (u64 row = rows.begin; row < rows.end; row += tile_rows) {
       const Range tile = rows.overlap({row, row + tile_rows});
       const Range bytes = tile.times(stage.row_bytes);
@@ -40,7 +41,7 @@ Bytes scan_in_pieces(const Scheme& scheme, const Request& request, Bytes payload
     if (rank == 0 || stage.exchange == Exchange::concatenate) {
       append(whole, part);
     } else {
-      evaluation->combine(0, 0, part, whole);
+      as<HasCustomExchange>(*evaluation).combine(0, 0, part, whole);
     }
   }
   return whole;
@@ -178,7 +179,7 @@ TEST(Refusal, AQueryMayHoldResiduesUpToThePrimeLessOne) {
   Request request = request_for(scheme, 0);
   const auto status_with = [&](u64 last) {
     store_residue(last, request.queries[0].bytes, 5 * kMatrixBytes / kResidueBytes - 1);
-    return error_of([&] { scheme.server->begin(request.queries, {}); }).status();
+    return error_of([&] { make_server(scheme.profile)->begin(request.queries, {}); }).status();
   };
   EXPECT_EQ(status_with(kPrime - 1), Status::done);
   EXPECT_EQ(status_with(kPrime), Status::bad_input);

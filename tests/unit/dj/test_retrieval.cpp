@@ -26,6 +26,7 @@ void expect_retrieves(const Scheme& scheme, Blocks blocks, ByteView payload, u64
 Reply answer_on_ranks(const Scheme& scheme, const Query& query, Bytes input, u64 ranks) {
   const auto& stages = scheme.profile.stages;
   input.resize(stages[0].input_bytes());
+  const auto server = make_server(scheme.profile);
   std::vector<std::unique_ptr<Evaluation>> evaluations;
   for (u64 s = 0; s < stages.size(); ++s) {
     const Stage& stage = stages[s];
@@ -38,17 +39,17 @@ Reply answer_on_ranks(const Scheme& scheme, const Query& query, Bytes input, u64
     for (u64 rank = 0; rank < ranks; ++rank) {
       const Range rows = Range{0, stage.rows}.part(rank, ranks);
       if (s == 0) {
-        evaluations.push_back(scheme.server->begin({&query, 1}, rows));
+        evaluations.push_back(server->begin({&query, 1}, rows));
         for (u64 r = rows.begin; r < rows.end; ++r)
           evaluations[rank]->scan({{r, r + 1}, bytes_of_rows({r, r + 1})});
       }
-      const Parts parts =
-          s == 0 ? evaluations[rank]->finish_scan()
-                 : evaluations[rank]->evaluate(s, rows, {copy_of(bytes_of_rows(rows))});
+      const Parts parts = s == 0 ? evaluations[rank]->finish_scan()
+                                 : as<HasLaterStages>(*evaluations[rank])
+                                       .evaluate(s, rows, {copy_of(bytes_of_rows(rows))});
       if (rank == 0 || stage.exchange == Exchange::concatenate) {
         append(output, parts[0]);
       } else {
-        evaluations[rank]->combine(s, 0, parts[0], output);
+        as<HasCustomExchange>(*evaluations[rank]).combine(s, 0, parts[0], output);
       }
     }
     input = output;
@@ -146,7 +147,7 @@ class Damage : public ::testing::Test {
   std::string refusal(Range bytes, const bigint::Integer& value) const {
     Query query = request.queries[0];
     bigint::write_integer(value, ByteSpan(query.bytes).subspan(bytes.begin, bytes.size()));
-    return failure_of([&] { scheme.server->begin({&query, 1}, {0, 0}); });
+    return failure_of([&] { make_server(scheme.profile)->begin({&query, 1}, {0, 0}); });
   }
 
   const u64 index = 3;
@@ -174,7 +175,7 @@ TEST_F(Damage, AWrongCountOfCiphertextsIsRefused) {
   Query query = request.queries[0];
   query.bytes.resize(query.bytes.size() - 96);
   EXPECT_THAT(failure_of([&] {
-                scheme.server->begin({&query, 1}, {0, 1});
+                make_server(scheme.profile)->begin({&query, 1}, {0, 1});
               }),
               StartsWith("2: the query has 6432 bytes"));
 }

@@ -1,6 +1,6 @@
 // bgn's curve, pairing and messages, against the textbook's.
 #include "fixture.hpp"
-#include "schemes/bgn/pairing.hpp"
+#include "schemes/bgn/server/pairing.hpp"
 #include "schemes/bgn/torus.hpp"
 #include "textbook.hpp"
 

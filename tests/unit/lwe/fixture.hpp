@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "schemes/local.hpp"
-#include "schemes/lwe/layout.hpp"
+#include "schemes/lwe/grid.hpp"
 #include "schemes/lwe/ring.hpp"
 #include "tests/support/support.hpp"
 

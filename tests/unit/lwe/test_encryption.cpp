@@ -1,8 +1,8 @@
 // What simplepir and inspire share. Secrets cannot be seeded, so each statistical tolerance here is
 // seven or more deviations of its estimate.
-#include "schemes/lwe/hint.hpp"
 #include "schemes/lwe/key.hpp"
 #include "schemes/lwe/sampler.hpp"
+#include "schemes/lwe/server/hint.hpp"
 #include "schemes/simplepir/simplepir.hpp"
 #include "tests/unit/lwe/fixture.hpp"
 
@@ -24,11 +24,11 @@ Polynomial matrix_row(const Ring& ring, u64 r) {
   return row;
 }
 
-Bytes hint_spectra(const Layout& layout, ByteView payload, u64 tile_rows) {
-  HintSums sums(layout, simplepir::kTerms, {0, layout.rows});
-  for (u64 first = 0; first < layout.rows; first += tile_rows) {
-    const Range rows{first, std::min(first + tile_rows, layout.rows)};
-    sums.scan({rows, payload.subspan(first * layout.columns, rows.size() * layout.columns)});
+Bytes hint_spectra(const Grid& grid, ByteView payload, u64 tile_rows) {
+  HintSums sums(grid, simplepir::kFootprint, {0, grid.rows});
+  for (u64 first = 0; first < grid.rows; first += tile_rows) {
+    const Range rows{first, std::min(first + tile_rows, grid.rows)};
+    sums.scan({rows, payload.subspan(first * grid.columns, rows.size() * grid.columns)});
   }
   return sums.finish_scan().front();
 }
@@ -90,39 +90,38 @@ TEST(Key, ASelectionIsTheMatrixTimesTheKeyWithErrorsOfTheStatedDeviation) {
 }
 
 TEST(Hint, IsTheDatabaseTimesTheMatrixHoweverItIsTiled) {
-  const Layout layout{.block_bytes = 67, .dimension = 256, .rows = 600, .columns = 67, .pieces = 1};
-  const Ring ring(layout.dimension);
-  const Bytes payload = test::seeded_bytes(2, layout.rows * layout.columns);
-  const Bytes spectra = hint_spectra(layout, payload, layout.rows);
-  EXPECT_TRUE(spectra == hint_spectra(layout, payload, 7));
+  const Grid grid{.block_bytes = 67, .dimension = 256, .rows = 600, .columns = 67, .pieces = 1};
+  const Ring ring(grid.dimension);
+  const Bytes payload = test::seeded_bytes(2, grid.rows * grid.columns);
+  const Bytes spectra = hint_spectra(grid, payload, grid.rows);
+  EXPECT_TRUE(spectra == hint_spectra(grid, payload, 7));
   for (const u64 c : {0, 3, 64, 66}) {
-    Polynomial expected(layout.dimension);
-    for (u64 r = 0; r < layout.rows; ++r) {
-      add_term(expected, payload[r * layout.columns + c], 0, matrix_row(ring, r));
+    Polynomial expected(grid.dimension);
+    for (u64 r = 0; r < grid.rows; ++r) {
+      add_term(expected, payload[r * grid.columns + c], 0, matrix_row(ring, r));
     }
     EXPECT_EQ(coefficients_of(ring, words_in(spectra).subspan(c * 256, 256)), expected) << c;
   }
 }
 
 TEST(Scan, TheWorstDatabaseMakesTheNoiseOfTheAnalysis) {
-  const Layout layout{
-      .block_bytes = 1, .dimension = 256, .rows = 2048, .columns = 512, .pieces = 1};
-  const Ring ring(layout.dimension);
-  const Bytes payload = extreme_bytes(layout.rows * layout.columns);
-  Bytes hint = hint_spectra(layout, payload, layout.rows);
+  const Grid grid{.block_bytes = 1, .dimension = 256, .rows = 2048, .columns = 512, .pieces = 1};
+  const Ring ring(grid.dimension);
+  const Bytes payload = extreme_bytes(grid.rows * grid.columns);
+  Bytes hint = hint_spectra(grid, payload, grid.rows);
   const auto column = [&](u64 c) { return words_of(hint).subspan(c * 256, 256); };
-  for (u64 c = 0; c < layout.columns; ++c) ring.inverse(column(c));
+  for (u64 c = 0; c < grid.columns; ++c) ring.inverse(column(c));
 
   Spread noise;
   for (u64 wanted = 0; wanted < 16; ++wanted) {
     const Key key(ring);
-    Polynomial query(layout.rows);
+    Polynomial query(grid.rows);
     const u32 centre = key.select(query, wanted);
-    for (u64 c = 0; c < layout.columns; ++c) {
+    for (u64 c = 0; c < grid.columns; ++c) {
       u32 word = 0;
-      for (u64 r = 0; r < layout.rows; ++r) word += query[r] * payload[r * layout.columns + c];
+      for (u64 r = 0; r < grid.rows; ++r) word += query[r] * payload[r * grid.columns + c];
       noise.add(word - scaled(inner_product(column(c), key.coefficients())) - centre -
-                (u32{payload[wanted * layout.columns + c]} << 24));
+                (u32{payload[wanted * grid.columns + c]} << 24));
     }
   }
   EXPECT_NEAR(noise.variance() / (2048 * row_variance()), 0.98, 0.13);

@@ -1,7 +1,7 @@
 // inspire's packing, against the schoolbook's arithmetic.
 #include "schemes/inspire/inspire.hpp"
-#include "schemes/inspire/prepared.hpp"
-#include "schemes/inspire/square.hpp"
+#include "schemes/inspire/server/prepare.hpp"
+#include "schemes/inspire/server/square.hpp"
 #include "tests/unit/lwe/fixture.hpp"
 
 namespace octopir::inspire {

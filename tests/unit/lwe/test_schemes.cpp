@@ -2,7 +2,7 @@
 #include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "schemes/inspire/inspire.hpp"
-#include "schemes/lwe/scan.hpp"
+#include "schemes/lwe/server/scan.hpp"
 #include "schemes/simplepir/simplepir.hpp"
 #include "tests/unit/lwe/fixture.hpp"
 
@@ -15,7 +15,9 @@ class BothSchemes : public testing::TestWithParam<std::string> {
  protected:
   static bool packs() { return GetParam() == "inspire"; }
   static SchemeType type() { return packs() ? inspire_type() : simplepir_type(); }
-  static const Terms& terms() { return packs() ? inspire::kTerms : simplepir::kTerms; }
+  static const Footprint& footprint() {
+    return packs() ? inspire::kFootprint : simplepir::kFootprint;
+  }
 
   static std::string refusal(Blocks blocks, const Options& options) {
     return refusal_of([&] { type().make(blocks, settings_of(options)); });
@@ -49,8 +51,8 @@ TEST_P(BothSchemes, ABatchGetsTheRepliesOfItsQueries) {
 TEST_P(BothSchemes, TheNoiseIsThatOfTheAnalysis) {
   const u64 columns = 2048;
   const u64 rows = 64;
-  const Layout layout = choose_layout({rows, columns}, settings_of({}), terms());
-  ASSERT_EQ(layout.columns, columns);
+  const Grid grid = choose_grid({rows, columns}, settings_of({}), footprint());
+  ASSERT_EQ(grid.columns, columns);
   for (const Bytes& payload :
        {extreme_bytes(rows * columns), test::seeded_bytes(1, rows * columns)}) {
     const Served served(type(), payload, columns);
@@ -59,7 +61,7 @@ TEST_P(BothSchemes, TheNoiseIsThatOfTheAnalysis) {
       const Request request = served.query(row);
       const Reply reply = served.answer(request);
       const Secret decrypted =
-          packs() ? inspire::decrypt(layout, request.secret, reply.bytes) : Secret();
+          packs() ? inspire::decrypt(grid, request.secret, reply.bytes) : Secret();
       for (u64 c = 0; c < columns; ++c) {
         const u32 word = packs() ? words_in(decrypted.reveal())[c]
                                  : get_rounded(ByteView(reply.bytes).subspan(2 * c)) -
@@ -67,7 +69,7 @@ TEST_P(BothSchemes, TheNoiseIsThatOfTheAnalysis) {
         noise.add(word - (u32{payload[row * columns + c]} << 24));
       }
     }
-    const double variance = terms().variance(layout.dimension) + rows * row_variance();
+    const double variance = footprint().variance(grid.dimension) + rows * row_variance();
     RecordProperty("measured_over_predicted", fmt::format("{:.3f}", noise.variance() / variance));
     EXPECT_NEAR(noise.variance() / variance, 1, 0.08);
     EXPECT_NEAR(noise.kurtosis(), 3, 0.25);
@@ -75,12 +77,12 @@ TEST_P(BothSchemes, TheNoiseIsThatOfTheAnalysis) {
   }
 }
 
-TEST_P(BothSchemes, EveryLayoutFailsLessThanOnceInTwoToTheForty) {
+TEST_P(BothSchemes, EveryGridFailsLessThanOnceInTwoToTheForty) {
   for (const u64 bytes : {u64{1}, u64{32}, u64{1000}, 32 * kKiB, 16 * kMiB}) {
     for (const u64 total : {16 * kMiB, kGiB, 1024 * kGiB, 16384 * kGiB}) {
-      const Layout layout = choose_layout({total / bytes, bytes}, settings_of({}), terms());
+      const Grid grid = choose_grid({total / bytes, bytes}, settings_of({}), footprint());
       const double variance =
-          terms().variance(2048) + static_cast<double>(layout.rows) * row_variance();
+          footprint().variance(2048) + static_cast<double>(grid.rows) * row_variance();
       const double byte_fails = 2 * std::exp(-kNoiseMargin * kNoiseMargin / (2 * variance));
       EXPECT_LT(static_cast<double>(bytes) * byte_fails, 0x1p-40) << total << " in " << bytes;
     }

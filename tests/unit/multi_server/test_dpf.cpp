@@ -96,7 +96,8 @@ TEST(Dpf, ShardsAndTilesMayStartInsideALeaf) {
   const Request request = run.query(517);
   std::vector<Bytes> sums(2, Bytes(7));
   for (const Range shard : {Range{0, 131}, {131, 131}, {131, 1000}}) {
-    const auto evaluation = run.scheme.server->begin(request.queries, shard);
+    const auto server = make_server(run.scheme.profile);
+    const auto evaluation = server->begin(request.queries, shard);
     for (u64 row = shard.begin; row < shard.end; row += 200) {
       const Range tile = shard.overlap({row, row + 200});
       evaluation->scan({tile, ByteView(run.database).subspan(row * 7, tile.size() * 7)});

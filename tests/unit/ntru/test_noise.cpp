@@ -2,7 +2,7 @@
 #include "fixture.hpp"
 #include "ntl.hpp"
 #include "schemes/ntru/cipher.hpp"
-#include "schemes/ntru/selectors.hpp"
+#include "schemes/ntru/server/selectors.hpp"
 #include "schemes/ntru/slots.hpp"
 #include "schemes/ntru/wire.hpp"
 

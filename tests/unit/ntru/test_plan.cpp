@@ -81,7 +81,7 @@ TEST(Plan, RefusesABatchWhoseTablesWouldNotFit) {
   const std::vector<Query> batch(20);
   EXPECT_THAT(
       [&] {
-        scheme.server->begin(batch, {0, 1});
+        make_server(scheme.profile)->begin(batch, {0, 1});
       },
       fails(Status::bad_input, "lower query.batch"));
 }

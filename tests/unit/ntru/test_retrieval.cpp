@@ -71,11 +71,12 @@ Bytes answer_split(const Scheme& scheme, std::span<const Query> batch, Bytes dat
   const Stage& scan = scheme.profile.stages[0];
   const Stage& finish = scheme.profile.stages[1];
   data.resize(scan.input_bytes());
+  const auto server = make_server(scheme.profile);
   std::vector<std::unique_ptr<Evaluation>> evaluations;
   std::vector<u64> sum(finish.input_bytes() / 8);
   for (u64 rank = 0; rank < ranks; ++rank) {
     const Range shard = Range{0, scan.rows}.part(rank, ranks);
-    Evaluation& evaluation = *evaluations.emplace_back(scheme.server->begin(batch, shard));
+    Evaluation& evaluation = *evaluations.emplace_back(server->begin(batch, shard));
     for (u64 first = shard.begin; first < shard.end; first += tile_rows) {
       const Range rows = shard.overlap({first, first + tile_rows});
       const Range bytes = rows.times(scan.row_bytes);
@@ -90,7 +91,7 @@ Bytes answer_split(const Scheme& scheme, std::span<const Query> batch, Bytes dat
     const Range rows = Range{0, finish.rows}.part(rank, ranks);
     const u8* first = reinterpret_cast<const u8*>(sum.data()) + rows.begin * finish.row_bytes;
     const Parts inputs(batch.size(), Bytes(first, first + rows.size() * finish.row_bytes));
-    append(reply, evaluations[rank]->evaluate(1, rows, inputs).back());
+    append(reply, as<HasLaterStages>(*evaluations[rank]).evaluate(1, rows, inputs).back());
   }
   return reply;
 }
@@ -168,7 +169,7 @@ TEST(Queries, ThatAreMalformedAreRefused) {
   const Query query{Bytes(scheme.profile.query_bytes, 255)};
   EXPECT_THAT(
       [&] {
-        scheme.server->begin({&query, 1}, {0, 0});
+        make_server(scheme.profile)->begin({&query, 1}, {0, 0});
       },
       fails(Status::bad_input, "not below its prime"));
 }

@@ -1,0 +1,32 @@
+// From a batch's keys to the factors of the scan, on the processor.
+#pragma once
+
+#include "kernels/dpf/dpf.hpp"
+#include "schemes/scheme.hpp"
+
+namespace octopir::dpf {
+
+/// Enough work for a thread, or to be worth a launch.
+inline constexpr u64 kPieceLeaves = 1024;
+
+/// The outputs of a batch's keys, for one run of rows at a time.
+class Bits {
+ public:
+  explicit Bits(std::span<const Query> batch);
+
+  u64 keys() const { return keys_.size(); }
+
+  /// Each key's bits, from the start of the leaf that holds the first row's. They last until the
+  /// next call.
+  std::vector<const u8*> expand(Range rows);
+
+ private:
+  const kernels::DpfVariant& variant_;
+  std::vector<kernels::DpfKey> keys_;
+  std::unique_ptr<kernels::DpfNode[]> bits_;
+};
+
+/// The name of a scan's kernel, after that of the kernel that expands.
+std::string with_expansion(std::string_view scan);
+
+}  // namespace octopir::dpf
