@@ -1,17 +1,14 @@
 #include "base/file.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
-#include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/secret.hpp"
 #include "base/text.hpp"
 
 namespace octopir {
@@ -33,41 +30,34 @@ u64 transfer(u64 size, const std::string& name, const char* verb, Call call) {
   return done;
 }
 
-/// The temporary files that exist now, where a signal handler can reach them.
-std::array<std::atomic<const char*>, 16> live_files;
-
-void remove_live_files(int signal) {
-  remove_temporary_files();
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
+/// Whether `real`, whose directory has no links in it, is some process's /proc/N/fd/M.
+bool names_a_descriptor(const fs::path& real) {
+  return real.native().starts_with("/proc/") && real.parent_path().filename() == "fd";
 }
 
-void replace_live_file(const char* from, const char* to) {
-  for (auto& slot : live_files) {
-    const char* expected = from;
-    if (slot.compare_exchange_strong(expected, to)) return;
+/// The descriptor of this process that `path` leads to, or -1. Opening the link anew would lose
+/// its position and its `>>`.
+int own_descriptor(const fs::path& path) {
+  const fs::path real = link_target(path);
+  if (!names_a_descriptor(real)) return -1;
+  const std::string number = real.filename().string();
+  const bool own = real.native().starts_with(link_target("/proc/self").native() + '/');
+  if (!own || number.size() > 9 || number.find_first_not_of("0123456789") != std::string::npos) {
+    return -1;
   }
-}
-
-void catch_ending_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto before = std::signal(signal, remove_live_files);
-    if (before != SIG_DFL) std::signal(signal, before);
+  const int descriptor = std::stoi(number);
+  // One that closes on exec was not inherited: a library in this process has opened it.
+  if (fcntl(descriptor, F_GETFD) != 0 || (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY) {
+    fail(Status::bad_input, "{}: descriptor {} is not open for writing", path.string(), descriptor);
   }
-  std::signal(SIGXFSZ, SIG_IGN);  // a write past the size limit then fails like any other
-}
-
-/// `path` with its links followed, as far as it exists.
-fs::path resolved(const fs::path& path) {
-  std::error_code error;
-  fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? path : real;
+  return descriptor;
 }
 
 }  // namespace
 
-File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
-  if (descriptor_ < 0) fail_errno(name_ + ": cannot open");
+File::File(int descriptor, std::string name, const char* otherwise)
+    : descriptor_(descriptor), name_(std::move(name)) {
+  if (descriptor_ < 0) fail_errno(name_ + ": " + otherwise);
 }
 
 File::File(File&& other) noexcept
@@ -83,6 +73,13 @@ File File::for_reading(const fs::path& path) {
 
 File File::for_update(const fs::path& path, const fs::path& shown_as) {
   return {::open(path.c_str(), O_RDWR | O_CLOEXEC), shown_as.string()};
+}
+
+File File::for_streaming(const fs::path& path) {
+  if (const int own = own_descriptor(path); own >= 0) return {dup(own), path.string()};
+  std::error_code ignored;
+  const int append = fs::is_regular_file(path, ignored) ? O_APPEND : 0;
+  return {::open(path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC | append), path.string()};
 }
 
 File File::standard_input() { return {dup(STDIN_FILENO), "standard input"}; }
@@ -114,7 +111,12 @@ void File::read_at(u64 offset, ByteSpan out) const {
 
 void File::write(ByteView bytes) {
   transfer(bytes.size(), name_, "write", [&](u64 done) {
-    return ::write(descriptor_, bytes.data() + done, bytes.size() - done);
+    while (true) {
+      const ssize_t moved = ::write(descriptor_, bytes.data() + done, bytes.size() - done);
+      if (moved >= 0 || errno != EAGAIN) return moved;
+      pollfd room{.fd = descriptor_, .events = POLLOUT, .revents = 0};
+      poll(&room, 1, -1);  // whoever shares a pipe may have made it non-blocking
+    }
   });
 }
 
@@ -125,65 +127,40 @@ void File::write_at(u64 offset, ByteView bytes) const {
   });
 }
 
-TemporaryFile::TemporaryFile(const fs::path& target)
-    : shown_as_(target), target_(resolved(target)) {
+bool is_stream(const fs::path& path) {
   std::error_code ignored;
-  const fs::file_status existing = fs::status(target_, ignored);
-  if (!target.has_filename() || (fs::exists(existing) && !fs::is_regular_file(existing))) {
-    fail(Status::bad_input, "'{}' is not a regular file; give the output a file's name",
-         target.string());
-  }
-  std::array<u8, 6> tag{};
-  fill_random(tag);
-  path_ = target_.parent_path() / fmt::format(".octopir-{}.tmp", hex(tag));
-
-  catch_ending_signals();
-  const int descriptor = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor < 0) fail_errno(target.string() + ": cannot create a file in that directory");
-  replace_live_file(nullptr, path_.c_str());
-  close(descriptor);
-  // A private file stays private when it is replaced.
-  if (fs::exists(existing)) {
-    fs::permissions(path_, existing.permissions() | fs::perms::owner_write, ignored);
-  }
+  return fs::is_other(path, ignored) || names_a_descriptor(link_target(path));
 }
 
-TemporaryFile::~TemporaryFile() {
-  unlink(path_.c_str());
-  replace_live_file(path_.c_str(), nullptr);
-}
-
-void TemporaryFile::commit() {
-  if (fsync(open().descriptor()) != 0 || rename(path_.c_str(), target_.c_str()) != 0) {
-    fail_errno(shown_as_.string() + ": cannot write");
+fs::path link_target(const fs::path& path) {
+  constexpr int kMostLinks = 40;  // as in Linux
+  std::error_code error;
+  fs::path at = fs::absolute(path, error);
+  for (int links = 0; links < kMostLinks; ++links) {
+    const fs::path directory = fs::weakly_canonical(at.parent_path(), error);
+    if (error) break;
+    at = directory / at.filename();
+    if (names_a_descriptor(at)) break;
+    const fs::path next = fs::read_symlink(at, error);
+    if (error) break;
+    at = directory / next;
   }
-}
-
-bool TemporaryFile::commit_if_free() {
-  if (fsync(open().descriptor()) != 0) fail_errno(shown_as_.string() + ": cannot write");
-  if (link(path_.c_str(), target_.c_str()) == 0) return true;
-  if (errno == EEXIST || fs::exists(target_)) return false;
-  commit();  // the file system has no hard links
-  return true;
-}
-
-void remove_temporary_files() {
-  for (const auto& slot : live_files) {
-    if (const char* path = slot) unlink(path);
-  }
+  return at;
 }
 
 void write_file(const fs::path& path, ByteView bytes) {
-  std::error_code ignored;
-  if (fs::is_other(path, ignored)) return File::for_update(path, path).write(bytes);
+  if (is_stream(path)) return File::for_streaming(path).write(bytes);
   TemporaryFile output(path);
   output.open().write(bytes);
   output.commit();
 }
 
 void check_writable(const fs::path& path) {
-  std::error_code ignored;
-  if (!fs::is_other(path, ignored)) const TemporaryFile trial(path);
+  if (own_descriptor(path) >= 0) return;
+  if (!is_stream(path)) const TemporaryFile trial(path);
+  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) {
+    fail_errno(path.string() + ": cannot write");
+  }
 }
 
 void refuse_overwriting(const fs::path& input, const fs::path& output) {
@@ -191,7 +168,7 @@ void refuse_overwriting(const fs::path& input, const fs::path& output) {
   if (fs::equivalent(input, output, ignored)) {
     fail(Status::bad_input, "{} is also an input; give the output another name", output.string());
   }
-  for (fs::path above = resolved(output); above.has_relative_path();) {
+  for (fs::path above = link_target(output); above.has_relative_path();) {
     above = above.parent_path();
     if (fs::equivalent(input, above, ignored)) {
       fail(Status::bad_input, "{} is inside the input {}; put the output elsewhere",

@@ -18,6 +18,9 @@ class File {
   /// Opens an existing file to read and write. Messages call it `shown_as`.
   static File for_update(const fs::path& path, const fs::path& shown_as);
 
+  /// Opens what is_stream(), as a shell's `>` would: a pipe waits for its reader.
+  static File for_streaming(const fs::path& path);
+
   static File standard_input();
   static File standard_output();
 
@@ -39,13 +42,22 @@ class File {
   void write_at(u64 offset, ByteView bytes) const;
 
  private:
-  File(int descriptor, std::string name);
+  friend class TemporaryFile;
+  File(int descriptor, std::string name, const char* otherwise = "cannot open");
   int descriptor_;
   std::string name_;
 };
 
-/// A new, empty file beside `target`, under a hidden name. It is removed unless it is committed,
-/// also when SIGINT, SIGTERM or SIGHUP ends the process.
+/// Whether `path` can be written to but not replaced: a pipe, a socket, a device, or a link to an
+/// open descriptor, as /dev/stdout is.
+bool is_stream(const fs::path& path);
+
+/// `path` with its links followed, even to a file that does not exist yet, but not into a
+/// descriptor.
+fs::path link_target(const fs::path& path);
+
+/// A new, empty file beside `target`, under a hidden name. It is removed unless it is committed.
+/// If the process is killed first, the next one to make such a file in that directory removes it.
 class TemporaryFile {
  public:
   explicit TemporaryFile(const fs::path& target);
@@ -68,13 +80,26 @@ class TemporaryFile {
   fs::path path_;
 };
 
+/// While one exists, a commit that replaces `target` keeps the old file as "#name.1#", or under the
+/// next free number, and warns with `why`.
+class Backup {
+ public:
+  Backup(const fs::path& target, const std::string& why);
+  Backup(const Backup&) = delete;
+  Backup& operator=(const Backup&) = delete;
+  ~Backup();
+
+ private:
+  fs::path target_;
+};
+
 /// For a process that is about to end at once. Safe in a signal handler.
 void remove_temporary_files();
 
-/// Replaces `path` with `bytes` in one step. A device or pipe is written to directly.
+/// Replaces `path` with `bytes` in one step. A stream is written to instead.
 void write_file(const fs::path& path, ByteView bytes);
 
-/// Refuses now a path that write_file could not write later.
+/// Refuses now a path that write_file could not write later, or that a shell would not.
 void check_writable(const fs::path& path);
 
 /// Refuses an output that is `input` itself, under any name, or lies inside it.

@@ -83,23 +83,6 @@ std::string listed(std::span<const std::string> words, std::string_view last) {
   return text;
 }
 
-std::string printable(std::string_view text) {
-  std::string shown;
-  u8 previous = 0;
-  for (const u8 byte : bytes_of(text)) {
-    if (previous == 0xC2 && byte >= 0x80 && byte < 0xA0) {  // a C1 control, in UTF-8
-      shown.pop_back();
-      shown += fmt::format("\\xc2\\x{:02x}", byte);
-    } else if (byte < 0x20 || byte == 0x7F) {
-      shown += fmt::format("\\x{:02x}", byte);
-    } else {
-      shown += static_cast<char>(byte);
-    }
-    previous = byte;
-  }
-  return shown;
-}
-
 std::string nearest(std::string_view word, std::span<const std::string> candidates) {
   std::string best;
   std::size_t best_distance = std::max<std::size_t>(2, word.size() / 3) + 1;
@@ -118,15 +101,16 @@ std::string columns(const std::vector<std::vector<std::string>>& rows, std::stri
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t c = 0; c + 1 < row.size(); ++c) {
-      widths[c] = std::max(widths[c], width_of(row[c]));
+      widths[c] = std::max(widths[c], width_of(printable(row[c])));
     }
   }
   std::string text;
   for (const auto& row : rows) {
     std::string line(indent);
     for (std::size_t c = 0; c < row.size(); ++c) {
-      line += row[c];
-      if (c + 1 < row.size()) line.append(widths[c] + 2 - width_of(row[c]), ' ');
+      const std::string cell = printable(row[c]);
+      line += cell;
+      if (c + 1 < row.size()) line.append(widths[c] + 2 - width_of(cell), ' ');
     }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   }

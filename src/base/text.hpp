@@ -20,13 +20,17 @@ std::string human_rate(double bytes_per_second);        ///< "41.2 GB/s"
 /// "a, b or c", with `last` as "or".
 std::string listed(std::span<const std::string> words, std::string_view last);
 
-/// `text` with its control characters escaped, so that it cannot steer a terminal.
+/// `text` with escapes for what could steer a terminal or disguise what it shows: control and
+/// format characters, and bytes that are not UTF-8.
 std::string printable(std::string_view text);
+
+/// JSON text with the same characters as \u escapes, which leaves its meaning alone.
+std::string printable_json(std::string_view json);
 
 /// The candidate that `word` most likely misspells, or nothing if none is close.
 std::string nearest(std::string_view word, std::span<const std::string> candidates);
 
-/// Rows of cells as left-aligned columns, each line starting with `indent`.
+/// Rows of cells as printable, left-aligned columns, each line starting with `indent`.
 std::string columns(const std::vector<std::vector<std::string>>& rows,
                     std::string_view indent = "");
 

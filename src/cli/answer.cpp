@@ -10,14 +10,14 @@ struct AnswerArguments {
   fs::path database;
   fs::path query;
   SchemeArguments scheme;
-  fs::path output;
+  Output output{Content::reply};
 };
 
 void declare(const Parser& parser, AnswerArguments& a) {
   parser.text("database", a.database, "DB.h5", "The database").required();
   parser.text("query", a.query, "QUERY", "This server's file from query").required();
   a.scheme.declare(parser, "a query for any other is refused");
-  parser.text("-o,--output", a.output, "REPLY", "The file for the client").required();
+  a.output.declare(parser);
 }
 
 Status answer_on(const AnswerArguments& arguments, const World& world) {
@@ -27,9 +27,7 @@ Status answer_on(const AnswerArguments& arguments, const World& world) {
   world.ranks.agree([&] {
     wishes = accepting_weak(arguments.scheme.wishing("answer", kServerKeys));
     if (!world.ranks.leads()) return;
-    refuse_overwriting(arguments.database, arguments.output);
-    refuse_overwriting(arguments.query, arguments.output);
-    check_writable(arguments.output);
+    arguments.output.check({arguments.database, arguments.query});
     message = text_of(read_only_message(arguments.query, Kind::query, world.memory_bytes / 4));
   });
   message = world.ranks.broadcast_text(std::move(message));
@@ -45,7 +43,7 @@ Status answer_on(const AnswerArguments& arguments, const World& world) {
     if (const auto why = host.objection_to(order)) fail(Status::bad_input, "{}: {}", origin, *why);
   });
   const std::vector<Bytes> replies = host.answer(orders);
-  world.ranks.on_leader([&] { write_file(arguments.output, replies.front()); });
+  world.ranks.on_leader([&] { arguments.output.write(replies.front()); });
   return Status::done;
 }
 

@@ -2,7 +2,9 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <sstream>
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "results/version.hpp"
 
@@ -96,7 +98,9 @@ Action parse(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
-    app.exit(help);
+    std::ostringstream text;
+    app.exit(help, text);
+    print(text.str());
     return [] { return Status::done; };
   } catch (const CLI::ParseError& error) {
     refuse_usage(app, error);

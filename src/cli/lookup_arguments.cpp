@@ -135,18 +135,4 @@ void refuse_if_meant_as_url(const std::string& source, const RemoteOptions& opti
   }
 }
 
-void RecordOutput::declare(const Parser& parser) {
-  parser.text("-o,--output", path, "FILE", "By default, standard output");
-}
-
-void RecordOutput::check(const std::vector<fs::path>& inputs) const {
-  if (!path) return;
-  for (const fs::path& input : inputs) refuse_overwriting(input, *path);
-  check_writable(*path);
-}
-
-void RecordOutput::write(ByteView record) const {
-  path ? write_file(*path, record) : print(text_of(record));
-}
-
 }  // namespace octopir::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/output.hpp"
 #include "config/settings.hpp"
 #include "net/remote.hpp"
 
@@ -48,14 +49,5 @@ void declare_remote(const Parser& parser, RemoteOptions& options);
 
 /// For a source that is to be read as a file: refuses HOST:PORT, and options that only URLs take.
 void refuse_if_meant_as_url(const std::string& source, const RemoteOptions& options);
-
-/// Where a record goes: -o, or standard output.
-struct RecordOutput {
-  std::optional<fs::path> path;
-
-  void declare(const Parser& parser);
-  void check(const std::vector<fs::path>& inputs) const;
-  void write(ByteView record) const;
-};
 
 }  // namespace octopir::cli

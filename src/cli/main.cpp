@@ -1,7 +1,8 @@
-#include "base/log.hpp"
 #include "cli/command.hpp"
+#include "cli/process.hpp"
 #include "kernels/runtime/isa.hpp"
 #include "mpi/launch.hpp"
+#include "mpi/threads.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -19,14 +20,17 @@ Status execute(int argc, char** argv) {
   try {
     check_isa_cap();
     action = parse(argc, argv);
-    return action();
   } catch (...) {
-    const Error error = as_error(std::current_exception());
-    return action ? report(error) : report_from_every_task(error);
+    return report_from_every_task(as_error(std::current_exception()));
   }
+  fix_team_size(/*speaks=*/is_first_task());
+  return reporting_failure(action);
 }
 
 }  // namespace
 }  // namespace octopir::cli
 
-int main(int argc, char** argv) { return static_cast<int>(octopir::cli::execute(argc, argv)); }
+int main(int argc, char** argv) {
+  octopir::cli::prepare_process();
+  return static_cast<int>(octopir::cli::execute(argc, argv));
+}

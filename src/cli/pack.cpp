@@ -1,8 +1,8 @@
 #include "pack/pack.hpp"
 
-#include "base/log.hpp"
 #include "cli/command.hpp"
 #include "cli/database_facts.hpp"
+#include "cli/output.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -10,12 +10,12 @@ namespace {
 struct PackArguments {
   PackOptions options;
   bool no_header = false;
-  fs::path output;
+  Output output{Content::database};
 };
 
 void declare(const Parser& parser, PackArguments& a) {
   parser.text("input", a.options.input, "INPUT", "A file, a directory, or -").required();
-  parser.text("-o,--output", a.output, "DB.h5", "The database to write").required();
+  a.output.declare(parser);
   parser.text("--format", a.options.format, "FORMAT",
               "lines, csv, files or binary (by default, from the input and the other options)");
   parser.number("--record-bytes", a.options.record_bytes, {1, kMaxRecordBytes + 1},
@@ -31,9 +31,11 @@ void declare(const Parser& parser, PackArguments& a) {
 Status pack(const PackArguments& arguments) {
   PackOptions options = arguments.options;
   options.header = !arguments.no_header;
-  const Findings findings = octopir::pack(options, arguments.output);
-  print(facts_as_table(DatabaseFile(arguments.output), arguments.output, /*checked=*/false,
-                       findings));
+  arguments.output.check({options.input == "-" ? "/dev/stdin" : options.input});
+  arguments.output.write_with([&](const fs::path& file) {
+    const Findings findings = octopir::pack(options, file);
+    return facts_as_table(DatabaseFile(file), arguments.output.name(), /*checked=*/false, findings);
+  });
   return Status::done;
 }
 

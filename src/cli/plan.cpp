@@ -10,6 +10,7 @@
 #include "config/deck.hpp"
 #include "kernels/runtime/isa.hpp"
 #include "model/calibration.hpp"
+#include "mpi/threads.hpp"
 #include "store/database.hpp"
 
 namespace octopir::cli {
@@ -108,7 +109,7 @@ Machine this_machine() {
 Status plan(const PlanArguments& arguments) {
   const model::Question question = question_in(arguments);
   if (arguments.deck) check_deck(*arguments.deck, arguments.force);
-  if (arguments.threads) omp_set_num_threads(static_cast<int>(*arguments.threads));
+  if (arguments.threads) omp_set_num_threads(static_cast<int>(granted_threads(*arguments.threads)));
 
   model::Calibration calibration(question.scenario.ranks, arguments.recalibrate);
   const model::Plan plan = model::make_plan(

@@ -10,22 +10,20 @@ namespace {
 struct PublishArguments {
   fs::path database;
   SchemeArguments scheme;
-  fs::path output;
+  Output output{Content::published};
 };
 
 void declare(const Parser& parser, PublishArguments& a) {
   parser.text("database", a.database, "DB.h5", "The database").required();
   a.scheme.declare(parser, "see octopir schemes");
-  parser.text("-o,--output", a.output, "PUBLIC", "The file for clients").required();
+  a.output.declare(parser);
 }
 
 Status publish_on(const PublishArguments& arguments, const World& world) {
   Settings settings;
   world.ranks.agree([&] {
     settings = arguments.scheme.choosing("publish", kServerKeys, std::nullopt);
-    if (!world.ranks.leads()) return;
-    refuse_overwriting(arguments.database, arguments.output);
-    check_writable(arguments.output);
+    if (world.ranks.leads()) arguments.output.check({arguments.database});
   });
   Host host(world, arguments.database, settings);
   Publication made = host.publish();
@@ -33,9 +31,9 @@ Status publish_on(const PublishArguments& arguments, const World& world) {
     Bytes all = std::move(made.terms);
     append(all, made.directory);
     append(all, made.hint);
-    write_file(arguments.output, all);
+    arguments.output.write(all);
     note(fmt::format("{}: {}, for {} with {}; each gets a query of {} and sends a reply of {}",
-                     arguments.output.string(), human_bytes(all.size()), host.profile().name,
+                     arguments.output.name(), human_bytes(all.size()), host.profile().name,
                      counted(host.profile().servers, "server"),
                      human_bytes(host.wire().query_message_bytes()),
                      human_bytes(host.wire().reply_message_bytes())));

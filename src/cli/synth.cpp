@@ -1,20 +1,20 @@
-#include "base/log.hpp"
 #include "cli/command.hpp"
 #include "cli/database_facts.hpp"
+#include "cli/output.hpp"
 #include "pack/pack.hpp"
 
 namespace octopir::cli {
 namespace {
 
 struct SynthArguments {
-  fs::path output;
+  Output output{Content::database};
   u64 records = 0;
   u64 record_bytes = 0;
   u64 seed = 0;
 };
 
 void declare(const Parser& parser, SynthArguments& a) {
-  parser.text("-o,--output", a.output, "DB.h5", "The database to write").required();
+  a.output.declare(parser);
   parser.number("--records", a.records, {1, kMaxRecords + 1}, "How many").required();
   parser.number("--record-bytes", a.record_bytes, {1, kMaxRecordBytes + 1}, "The size of each")
       .required();
@@ -22,8 +22,11 @@ void declare(const Parser& parser, SynthArguments& a) {
 }
 
 Status synth(const SynthArguments& arguments) {
-  pack_synthetic(arguments.records, arguments.record_bytes, arguments.seed, arguments.output);
-  print(facts_as_table(DatabaseFile(arguments.output), arguments.output, /*checked=*/false));
+  arguments.output.check({});
+  arguments.output.write_with([&](const fs::path& file) {
+    pack_synthetic(arguments.records, arguments.record_bytes, arguments.seed, file);
+    return facts_as_table(DatabaseFile(file), arguments.output.name(), /*checked=*/false);
+  });
   return Status::done;
 }
 

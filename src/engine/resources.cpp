@@ -4,9 +4,14 @@
 
 #include "engine/exchange.hpp"
 #include "mpi/binding.hpp"
+#include "mpi/threads.hpp"
 #include "mpi/world.hpp"
 
 namespace octopir {
+
+u64 threads_in(const Settings& settings, const World& world) {
+  return granted_threads(settings.integer("run.threads", 1, kMaxThreads).value_or(world.threads));
+}
 
 Resources resources_in(const Settings& settings, const World& world, const Profile& profile,
                        u64 ranks) {
@@ -16,7 +21,7 @@ Resources resources_in(const Settings& settings, const World& world, const Profi
   // By default, a quarter of the memory is left for messages, tables and the system.
   return {.memory_bytes = cap.value_or(world.memory_bytes / 4 * 3),
           .memory_capped = cap.has_value(),
-          .threads = settings.integer("run.threads", 1, kMaxThreads).value_or(world.threads),
+          .threads = threads_in(settings, world),
           .device = device == "cpu"    ? DeviceChoice::cpu
                     : device == "cuda" ? DeviceChoice::cuda
                                        : DeviceChoice::automatic,

@@ -23,6 +23,9 @@ struct Resources {
   std::optional<u64> gpu_memory_bytes;  ///< for the shard, if the deck says
 };
 
+/// The threads that each rank will really have.
+u64 threads_in(const Settings& settings, const World& world);
+
 /// For a server of `ranks` ranks.
 Resources resources_in(const Settings& settings, const World& world, const Profile& profile,
                        u64 ranks);

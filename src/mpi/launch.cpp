@@ -1,5 +1,6 @@
 #include "mpi/launch.hpp"
 
+#include <fcntl.h>
 #include <mpi.h>
 
 #include <chrono>
@@ -8,9 +9,11 @@
 #include <optional>
 #include <thread>
 
+#include "base/file.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "mpi/stop.hpp"
+#include "mpi/threads.hpp"
 
 namespace octopir {
 namespace {
@@ -50,7 +53,10 @@ Error mismatch(const Launch& launch, u64 ranks) {
 /// takes a third of a second, or under a plain srun, abort with a page of text.
 bool starts_alone() {
 #ifdef OPEN_MPI
-  return !number_in("PMIX_RANK") && !number_in("PMI_FD");
+  // A program that a launcher started may pass its variables on, without the connection.
+  const std::optional<u64> pmi = number_in("PMI_FD");
+  const bool has_pmi = pmi && fcntl(static_cast<int>(*pmi), F_GETFD) >= 0;
+  return !has_pmi && !(number_in("PMIX_RANK") && number_in("PMIX_NAMESPACE"));
 #else
   return false;
 #endif
@@ -61,7 +67,34 @@ void keep_open_mpi_local() {
   setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);  // lone processes share one, and remove it
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
-  unsetenv("SLURM_STEP_ID");
+  // Each of these makes it look for a launcher, which is not there.
+  for (const char* variable : {"SLURM_STEP_ID", "FLUX_JOB_ID", "JSM_JSRUN_PORT", "ALPS_APP_ID",
+                               "PMI_FD", "PMIX_RANK", "PMIX_NAMESPACE"}) {
+    unsetenv(variable);
+  }
+}
+
+void start_mpi() {
+  const Unpinned for_its_threads;
+  expect_sudden_exit(
+      "MPI could not start, for the reason above; check the launcher, the limits on files and "
+      "memory, and MPI's variables in the environment");
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  expect_sudden_exit(nullptr);
+}
+
+/// Where an exception that nothing catches ends. The stack is as it was at the throw.
+[[noreturn]] void abort_job() {
+  if (!std::current_exception()) std::abort();
+  const Error error = as_error(std::current_exception());
+  int started = 0;
+  MPI_Initialized(&started);
+  const u64 rank = started != 0 ? Ranks::world().rank() : find_launch().task;
+  settle_status(report({error.status(), fmt::format("rank {}: {}", rank, error.what())}));
+  remove_temporary_files();
+  if (started != 0) MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.status()));
+  std::_Exit(static_cast<int>(error.status()));
 }
 
 Status run_started(const Launch& launch, const std::function<Status(const World&)>& job) {
@@ -70,21 +103,34 @@ Status run_started(const Launch& launch, const std::function<Status(const World&
     return report_from_every_task(mismatch(launch, ranks.size()));
   }
   if (!ranks.leads()) mute_log();
-  try {
-    return job(survey(ranks));
-  } catch (const SharedError& error) {
-    if (ranks.leads()) report(error);
-    return error.status();
-  } catch (...) {
-    const Error error = as_error(std::current_exception());
-    if (ranks.size() == 1) return report(error);
-    report({error.status(), fmt::format("rank {}: {}", ranks.rank(), error.what())});
-    MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.status()));
-    return error.status();
-  }
+  return reporting_failure([&] {
+    try {
+      return job(survey(ranks));
+    } catch (const SharedError& error) {
+      if (ranks.leads()) report(error);
+      return error.status();
+    }
+  });
 }
 
 }  // namespace
+
+Status reporting_failure(const std::function<Status()>& work) {
+  int started = 0;
+  MPI_Initialized(&started);
+  const u64 tasks = started != 0 ? Ranks::world().size() : find_launch().tasks;
+  if (tasks > 1) {
+    // Catching would first run destructors, whose collective calls may wait for ever on ranks that
+    // know nothing of the failure.
+    std::set_terminate(abort_job);
+    return work();
+  }
+  try {
+    return work();
+  } catch (...) {
+    return report(as_error(std::current_exception()));
+  }
+}
 
 Status run_on_ranks(const std::function<Status(const World&)>& job) {
   const Launch launch = find_launch();
@@ -92,8 +138,7 @@ Status run_on_ranks(const std::function<Status(const World&)>& job) {
     if (launch.tasks > 1) return report_from_every_task(mismatch(launch, 1));
     keep_open_mpi_local();
   }
-  int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  start_mpi();
   const Status status = run_started(launch, job);
   // A launcher kills the job when one rank exits with a failure: let the leader speak first.
   Ranks::world().agree([status] {

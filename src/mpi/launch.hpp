@@ -7,6 +7,10 @@
 
 namespace octopir {
 
+/// Runs `work`, and reports what it throws. One of several tasks does that before any destructor
+/// runs, and then aborts the job.
+Status reporting_failure(const std::function<Status()>& work);
+
 /// Starts MPI and runs `job` on this rank. An exception is reported here and becomes the status:
 /// a SharedError once, with an orderly end, and any other by aborting the job.
 Status run_on_ranks(const std::function<Status(const World&)>& job);

@@ -1,11 +1,11 @@
 #include "mpi/stop.hpp"
 
 #include <pthread.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <mutex>
 #include <thread>
 
@@ -24,7 +24,8 @@ constexpr std::pair<int, const char*> kSignals[] = {{SIGINT, "SIGINT"},
                                                     {SIGUSR1, "SIGUSR1"},
                                                     {SIGUSR2, "SIGUSR2"}};
 
-std::atomic<int> settled_status = -1;
+std::atomic<int> settled = -1;
+std::atomic<const char*> expected_cause = nullptr;
 
 struct Saved {
   std::timed_mutex saving;
@@ -38,7 +39,7 @@ Saved& saved() {
 }
 
 [[noreturn]] void stop(const char* signal_name, bool speaks) {
-  if (settled_status >= 0) _exit(settled_status);
+  if (settled >= 0) std::_Exit(settled);
   if (speaks) {
     // A file system that hangs must not make the job unstoppable.
     const bool at_rest = saved().saving.try_lock_for(10s);
@@ -50,7 +51,7 @@ Saved& saved() {
     std::this_thread::sleep_for(1s);
     remove_temporary_files();
   }
-  _exit(static_cast<int>(Status::stopped));
+  std::_Exit(static_cast<int>(Status::stopped));
 }
 
 void wait_for(sigset_t signals, bool speaks) {
@@ -76,7 +77,20 @@ void stop_on_signals() {
   std::thread(wait_for, signals, is_first_task()).detach();
 }
 
-void settle_status(Status status) { settled_status = static_cast<int>(status); }
+void settle_status(Status status) { settled = static_cast<int>(status); }
+
+std::optional<Status> settled_status() {
+  if (settled < 0) return std::nullopt;
+  return static_cast<Status>(settled.load());
+}
+
+void expect_sudden_exit(const char* cause) { expected_cause = cause; }
+
+const char* cause_of_sudden_exit() {
+  if (const char* cause = expected_cause) return cause;
+  return "a library ended the program, for the reason above; if a thread could not start, lower "
+         "OMP_NUM_THREADS or raise the limits on processes and memory";
+}
 
 void save_without_stopping(const std::function<std::string()>& save) {
   const std::scoped_lock lock(saved().saving);

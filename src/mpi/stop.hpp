@@ -5,6 +5,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "base/error.hpp"
@@ -21,5 +22,11 @@ void save_without_stopping(const std::function<std::string()>& save);
 /// The job has said all that it will. A later signal, as a launcher sends when another rank has
 /// exited first, ends this process with `status` and no second message.
 void settle_status(Status status);
+std::optional<Status> settled_status();
+
+/// What to tell the user if a library ends the process from now on. `cause` lives for ever, and
+/// null stands for no cause in particular.
+void expect_sudden_exit(const char* cause);
+const char* cause_of_sudden_exit();
 
 }  // namespace octopir

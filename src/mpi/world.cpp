@@ -13,6 +13,7 @@
 #include <optional>
 
 #include "base/file.hpp"
+#include "mpi/threads.hpp"
 
 namespace octopir {
 namespace {
@@ -84,7 +85,7 @@ World survey(const Ranks& ranks) {
   const bool chosen = std::getenv("OMP_NUM_THREADS") != nullptr;
   return {.ranks = ranks,
           .hosts = host_names(ranks, node),
-          .threads = chosen ? omp_get_max_threads() : fair_share,
+          .threads = chosen ? omp_get_max_threads() : std::min(fair_share, thread_limit()),
           .memory_bytes = free_memory_bytes() / node.size()};
 }
 

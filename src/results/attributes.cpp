@@ -1,5 +1,7 @@
 #include "results/attributes.hpp"
 
+#include "base/text.hpp"
+
 namespace octopir {
 namespace {
 
@@ -33,7 +35,7 @@ Json json_of(const Settings& settings) {
 }
 
 std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+  return printable_json(json.dump(indent, ' ', false, Json::error_handler_t::replace));
 }
 
 std::string security_label(const Security& security) {

@@ -82,7 +82,7 @@ void check_run(const fs::path& path, hid_t file, const Study& study) {
 }
 
 SavedCase case_in(const fs::path& path, hid_t group, const Settings& settings, const World& world) {
-  const u64 threads = settings.integer("run.threads", 1, kMaxThreads).value_or(world.threads);
+  const u64 threads = threads_in(settings, world);
   const u64 had_ranks = number_in(group, "ranks");
   const u64 had_threads = number_in(group, "threads");
   if (had_ranks != world.ranks.size() || had_threads != threads) {

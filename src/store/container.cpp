@@ -112,8 +112,12 @@ std::string read_text(hid_t file, const char* name) {
   return text.data();
 }
 
+std::string read_format(hid_t file) {
+  return check(H5Aexists(file, "format")) > 0 ? read_text(file, "format") : "";
+}
+
 void refuse_foreign(hid_t file, const std::string& name) {
-  const std::string format = check(H5Aexists(file, "format")) > 0 ? read_text(file, "format") : "";
+  const std::string format = read_format(file);
   if (format == "octopir-results") {
     fail(Status::bad_input,
          "{} holds the results of a run, not a database; give a file from `octopir pack` or "
@@ -212,6 +216,7 @@ FileMap read_container(const File& file) {
     return map_datasets(read_header(root, file.name()),
                         [&](const Array& array) { return find_dataset(root, file.size(), array); });
   } catch (const h5::Failure& failure) {
+    failure.blame_system(file.name());
     constexpr u64 kSuperblockBytes = 48;  // it holds the size that the file should have
     const std::string_view reason = failure.what();
     if (file.size() >= kSuperblockBytes && !reason.starts_with("truncated")) {
@@ -219,6 +224,17 @@ FileMap read_container(const File& file) {
     }
     fail(Status::bad_input, "{} is truncated after {}; make or copy it again", file.name(),
          counted(file.size(), "byte"));
+  }
+}
+
+std::string format_of(const fs::path& path) {
+  if (!is_hdf5(path)) return {};
+  h5::start();
+  try {
+    return read_format(Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, h5::unlocked_access())));
+  } catch (const h5::Failure& failure) {
+    failure.blame_system(path.string());
+    return {};
   }
 }
 

@@ -20,6 +20,9 @@ FileMap create_container(const fs::path& path, const std::string& shown_as, cons
 /// is bad input.
 FileMap read_container(const File& file);
 
+/// The `format` attribute of an HDF5 file, which octopir's own have. Otherwise empty.
+std::string format_of(const fs::path& path);
+
 /// Fails as bad input: `file` is a damaged database.
 [[noreturn]] void fail_damaged(const File& file, std::string_view cause);
 

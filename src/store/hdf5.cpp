@@ -1,6 +1,21 @@
 #include "store/hdf5.hpp"
 
+#include <cerrno>
+#include <charconv>
+
 namespace octopir::h5 {
+
+void Failure::blame_system(const std::string& file) const {
+  constexpr std::string_view kLabel = "errno = ";  // HDF5 keeps the number only in its text
+  const std::string_view reason = what();
+  const std::size_t at = reason.rfind(kLabel);
+  if (at == std::string_view::npos) return;
+  int code = 0;
+  std::from_chars(reason.data() + at + kLabel.size(), reason.data() + reason.size(), code);
+  if (code == 0 || code == EINVAL || code == EOVERFLOW) return;  // a wild offset, from the file
+  errno = code;
+  fail_errno(file + ": cannot read");
+}
 
 void start() {
   // At exit HDF5 would try again to close a file whose close has failed, and crash.

@@ -18,6 +18,10 @@ namespace octopir::h5 {
 class Failure : public std::runtime_error {
  public:
   using runtime_error::runtime_error;
+
+  /// If a system call failed, as when no descriptor is left, fails with that. Call this before
+  /// taking `file` for damaged.
+  void blame_system(const std::string& file) const;
 };
 
 /// Stops HDF5 from printing its error stack. Call before any other use of the library.
