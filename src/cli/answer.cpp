@@ -1,5 +1,6 @@
 #include "cli/lookup_arguments.hpp"
 #include "mpi/launch.hpp"
+#include "protocol/message_file.hpp"
 #include "protocol/parameters.hpp"
 #include "serve/host.hpp"
 

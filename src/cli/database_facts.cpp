@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "client/retrieval.hpp"
+#include "protocol/wire.hpp"
 #include "schemes/registry.hpp"
 
 namespace octopir::cli {
@@ -27,7 +27,7 @@ std::vector<Traffic> traffic_of(const Shape& shape) {
     settings.set("scheme.name", {{type.name}, "info"});
     try {
       const Profile profile = make_scheme({shape.blocks, shape.block_bytes}, settings).profile;
-      const u64 messages = profile.servers * Lookups::queries_for(profile, shape, 1);
+      const u64 messages = profile.servers * queries_for(profile, shape, 1);
       all.push_back({type.name, messages * (profile.key_bytes + profile.query_bytes),
                      messages * profile.reply_bytes, profile.hint_bytes});
     } catch (const Error& error) {
@@ -42,42 +42,25 @@ bool is_in_table(const std::string& scheme) {
   return scheme == "chor" || scheme == "dpf" || scheme == "simplepir" || scheme == "inspire";
 }
 
-std::string_view looked_up_by(const Header& header) {
-  if (header.shape.layout != Layout::keyed) {
-    return header.name_bytes > 0 ? "file name or index" : "index";
-  }
-  return header.shape.key_rule.ignore_case ? "key, in any letter case" : "key";
-}
-
-std::string describe_records(const Header& header) {
-  const Shape& shape = header.shape;
-  const std::string size = counted(shape.record_bytes, "byte");
-  if (shape.layout == Layout::keyed) {
-    return fmt::format("{} with {}, and up to {} a key", counted(shape.records, "row"),
-                       counted(header.keys, "key"), size);
-  }
-  return fmt::format("{} of {}{}", with_commas(shape.records),
-                     shape.layout == Layout::fixed ? "" : "up to ", size);
-}
-
 }  // namespace
 
 nlohmann::ordered_json directory_json(const Header& header, const Digest& digest) {
   const Shape& shape = header.shape;
+  const Layout& layout = layout_of(shape);
   nlohmann::ordered_json json{
-      {"layout", name_of(shape.layout)},
-      {"has_keys", header.name_bytes > 0 || header.keys > 0},
+      {"layout", layout.name()},
+      {"has_keys", header.has_keys()},
       {"records", shape.records},
       {"record_bytes", shape.record_bytes},
       {"blocks", shape.blocks},
       {"block_bytes", shape.block_bytes},
       {"payload_bytes", shape.payload_bytes()},
       {"directory_bytes", directory_bytes(header)},
-      {"blocks_per_lookup", shape.blocks_per_lookup()},
-      {"lookup_bytes", shape.blocks_per_lookup() * shape.block_bytes},
+      {"blocks_per_lookup", layout.blocks_per_lookup()},
+      {"lookup_bytes", layout.blocks_per_lookup() * shape.block_bytes},
       {"digest", hex(digest)},
   };
-  if (shape.layout == Layout::keyed) {
+  if (header.keys > 0) {
     json["keys"] = header.keys;
     json["ignore_case"] = shape.key_rule.ignore_case;
   }
@@ -86,16 +69,17 @@ nlohmann::ordered_json directory_json(const Header& header, const Digest& digest
 
 FactRows directory_rows(const Header& header, const Digest& digest) {
   const Shape& shape = header.shape;
+  const Layout& layout = layout_of(shape);
   return {
-      {"layout", fmt::format("{}, looked up by {}", name_of(shape.layout), looked_up_by(header))},
-      {"records", describe_records(header)},
+      {"layout", fmt::format("{}, looked up by {}", layout.name(), layout.looked_up_by(header))},
+      {"records", layout.describe_records(header)},
       {"blocks",
        fmt::format("{} of {}, {} in all", with_commas(shape.blocks),
                    counted(shape.block_bytes, "byte"), human_bytes(shape.payload_bytes()))},
-      {"directory", shape.layout == Layout::fixed ? "none" : human_bytes(directory_bytes(header))},
+      {"directory", directory_bytes(header) == 0 ? "none" : human_bytes(directory_bytes(header))},
       {"digest", hex(digest)},
-      {"lookup", fmt::format("retrieves {}, {}", counted(shape.blocks_per_lookup(), "block"),
-                             counted(shape.blocks_per_lookup() * shape.block_bytes, "byte"))},
+      {"lookup", fmt::format("retrieves {}, {}", counted(layout.blocks_per_lookup(), "block"),
+                             counted(layout.blocks_per_lookup() * shape.block_bytes, "byte"))},
   };
 }
 

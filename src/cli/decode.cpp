@@ -1,5 +1,6 @@
-#include "base/text.hpp"
+#include "base/log.hpp"
 #include "cli/lookup_arguments.hpp"
+#include "protocol/message_file.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -16,13 +17,18 @@ void declare(const Parser& parser, DecodeArguments& a) {
   a.output.declare(parser);
 }
 
-Error absence_of(const std::vector<u64>& servers) {
-  std::vector<std::string> names;
-  names.reserve(servers.size());
-  for (const u64 server : servers) names.push_back(fmt::format("server {0} (query.{0})", server));
-  return {Status::bad_reply,
-          fmt::format("the repl{} missing from {}", names.size() == 1 ? "y is" : "ies are",
-                      listed(names, "and"))};
+Secret read_secret(const fs::path& path) {
+  constexpr u64 kMaxSecretBytes = kGiB;
+  return as_secret(read_only_message(path, Kind::secret, kMaxSecretBytes));
+}
+
+/// A damaged reply is the session's to bear, but a missing file is the user's to mend.
+Arrival read_reply(const std::string& path, const Wire& wire) try {
+  return {.origin = path,
+          .message = read_only_message(path, Kind::reply, wire.reply_message_bytes())};
+} catch (const Error& error) {
+  if (error.status() != Status::bad_reply) throw;
+  return {.origin = path, .failure = error};
 }
 
 Status decode(const DecodeArguments& arguments) {
@@ -34,22 +40,14 @@ Status decode(const DecodeArguments& arguments) {
     fail(Status::bad_input, "{} is a directory; give {}", arguments.secret.string(),
          (arguments.secret / "secret").string());
   }
-  Lookup lookup(arguments.secret);
-  const u64 reply_bytes = lookup.terms().wire.reply_message_bytes();
-  std::vector<Error> failures;
+  const auto [session, inquiry] =
+      Session::resume(read_secret(arguments.secret).reveal(), arguments.secret.string(), warn);
+  std::vector<Arrival> arrivals;
+  arrivals.reserve(arguments.replies.size());
   for (const std::string& path : arguments.replies) {
-    try {
-      lookup.add_reply(read_only_message(path, Kind::reply, reply_bytes), path);
-    } catch (const Error& error) {
-      if (error.status() != Status::bad_reply) throw;
-      failures.push_back(error);
-    }
+    arrivals.push_back(read_reply(path, session.terms().wire));
   }
-  const Profile& profile = lookup.terms().scheme.profile;
-  const std::vector<u64> missing = lookup.missing();
-  if (missing.size() > failures.size()) failures.push_back(absence_of(missing));
-  bear_failures(failures, profile.servers - missing.size(), profile);
-  arguments.output.write(std::move(lookup).decode());
+  arguments.output.write(session.finish(inquiry, std::move(arrivals), warn).record());
   return Status::done;
 }
 

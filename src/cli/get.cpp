@@ -5,7 +5,7 @@
 #include "base/log.hpp"
 #include "cli/lookup_arguments.hpp"
 #include "mpi/launch.hpp"
-#include "protocol/parameters.hpp"
+#include "protocol/message_file.hpp"
 #include "results/summary.hpp"
 
 namespace octopir::cli {
@@ -30,23 +30,33 @@ void declare(const Parser& parser, GetArguments& a) {
   declare_remote(parser, a.remote);
 }
 
+void add_query(const Target& target, const fs::path& database, Settings& settings) {
+  const Value one =
+      target.key ? Value{*target.key} : Value{static_cast<std::int64_t>(*target.index)};
+  settings.set(target.key ? "query.keys" : "query.indices",
+               {{Value::List{one}}, database.string()});
+}
+
 Status get_from_file(const GetArguments& arguments, const World& world) {
   const fs::path path = arguments.sources.front();
   Settings settings;
   OpenDatabase source{.path = path};
   world.ranks.agree([&] {
     settings = arguments.scheme.choosing("get", {"scheme.", "run.", "faults."}, kOneServerScheme);
-    if (world.ranks.leads()) arguments.record.add_to(settings, path.string());
+    const Wishes wishes = arguments.record.with(settings);
+    if (world.ranks.leads()) add_query(arguments.record.target(), path, settings);
     refuse_if_meant_as_url(path.string(), arguments.remote);
     if (is_public_file(path)) {
       fail(Status::bad_input, "{} is a PUBLIC file, which holds no records; use octopir query",
            path.string());
     }
     source.database = open_database(path);
+    require_digest(source.database->digest(), path.string(), wishes);
     if (world.ranks.leads()) arguments.output.check({path});
   });
-  const Case job = make_case(settings, world, source);
-  warn_if_weak(job.scheme.profile);
+  Case job = make_case(settings, world, source);
+  for (Target& target : job.targets) target.confidential = arguments.record.key == "-";
+  warn_if_weak(job.scheme.profile, warn);
 
   const Outcome outcome = run_case(job, world);
   world.ranks.on_leader([&] {
@@ -60,15 +70,16 @@ Status get_from_file(const GetArguments& arguments, const World& world) {
 Status get_from_servers(const GetArguments& arguments) {
   const RemoteOptions& options = arguments.remote;
   Remote remote(arguments.sources, options);
-  Settings wishes = arguments.scheme.wishing("get URL", kClientKeys);
-  arguments.record.add_to(wishes, arguments.sources.front());
+  Session session(Informant::every_server, remote.names(),
+                  arguments.record.with(arguments.scheme.wishing("get URL", kClientKeys)));
+  const std::array targets{arguments.record.target()};
   std::vector<fs::path> inputs(options.token_files.begin(), options.token_files.end());
   if (options.authority) inputs.push_back(*options.authority);
   arguments.output.check(inputs);
 
-  Lookup lookup(remote.agree_on_terms(wishes), std::bind_front(&Remote::download, &remote), wishes);
-  remote.ask(lookup);
-  arguments.output.write(std::move(lookup).decode());
+  remote.prepare(session, Need::lookups);
+  const Inquiry inquiry = session.ask(targets, warn);
+  arguments.output.write(session.finish(inquiry, remote.ask(inquiry), warn).record());
   return Status::done;
 }
 

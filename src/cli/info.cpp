@@ -1,8 +1,9 @@
 #include "base/log.hpp"
 #include "cli/database_facts.hpp"
 #include "cli/lookup_arguments.hpp"
+#include "cli/public_file.hpp"
 #include "cli/published_facts.hpp"
-#include "protocol/parameters.hpp"
+#include "protocol/message_file.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -30,21 +31,32 @@ std::string describe_database(const InfoArguments& arguments) {
                         : facts_as_table(database, arguments.source, arguments.check);
 }
 
+/// It fetches the directory only for its files' names, and the hint only to check it.
+std::string describe_published(const InfoArguments& arguments, const Session& session,
+                               const std::function<void(Need)>& fetch) {
+  fetch(Need::terms);
+  const bool has_files = session.terms().head.header.name_bytes > 0;
+  fetch(arguments.check ? Need::hint : has_files ? Need::directory : Need::terms);
+  PublishedFacts facts{.terms = session.terms(), .checked = arguments.check};
+  if (has_files) facts.list_files(session.directory());
+  return arguments.json ? facts.as_json() : facts.as_table();
+}
+
 std::string describe(const InfoArguments& arguments) {
   // No query is made, so a weak scheme is labelled and not refused.
-  const Settings wishes = accepting_weak(arguments.scheme.wishing("info", {"run.memory_bytes"}));
-  const auto published = [&](const Terms& terms, const Downloader& source) {
-    const PublishedFacts facts = gather_facts(terms, source, arguments.check, wishes);
-    return arguments.json ? facts.as_json() : facts.as_table();
-  };
+  Wishes wishes{accepting_weak(arguments.scheme.wishing("info", {"run.memory_bytes"}))};
   if (looks_like_url(arguments.source)) {
-    const Remote remote({&arguments.source, 1}, arguments.remote);
-    return published(remote.first_terms(wishes), std::bind_front(&Remote::download, &remote));
+    Remote remote({&arguments.source, 1}, arguments.remote);
+    Session session(Informant::one_server, remote.names(), std::move(wishes));
+    return describe_published(arguments, session,
+                              [&](Need need) { remote.prepare(session, need); });
   }
   refuse_if_meant_as_url(arguments.source, arguments.remote);
   if (is_public_file(arguments.source)) {
-    PublicFile file(arguments.source);
-    return published(file.terms(wishes), std::bind_front(&PublicFile::download, &file));
+    File file = File::for_reading(arguments.source);
+    Session session(Informant::public_file, {arguments.source}, std::move(wishes));
+    return describe_published(arguments, session,
+                              [&](Need need) { read_public_file(file, session, need); });
   }
   return describe_database(arguments);
 }

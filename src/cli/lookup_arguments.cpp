@@ -1,6 +1,7 @@
 #include "cli/lookup_arguments.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -12,18 +13,38 @@ namespace {
 
 constexpr const char* kManyServerScheme = "chor";
 
-/// Standard input, less one final line break, which keeps a key out of the list of processes.
+/// One line of standard input, which keeps a key out of the list of processes.
 std::string key_from_standard_input() {
   constexpr u64 kLongestKey = 64 * kKiB;
-  Bytes bytes(kLongestKey + 2);
-  bytes.resize(File::standard_input().read(bytes));
-  std::string_view key = text_of(bytes);
-  if (key.ends_with('\n')) key.remove_suffix(key.ends_with("\r\n") ? 2 : 1);
-  if (key.empty() || key.size() > kLongestKey) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  Bytes bytes(2 * kLongestKey);
+  const u64 size = File::standard_input().read(bytes);
+  std::string_view key = text_of(bytes).substr(0, size);
+  if (key.starts_with(kByteOrderMark)) key.remove_prefix(kByteOrderMark.size());
+  key = key.substr(0, key.find_last_not_of("\r\n") + 1);
+  // Several keys together would be one that is absent, and pass for "none of them is there".
+  if (key.find_first_of(std::string_view("\r\n\0", 3)) != std::string_view::npos) {
+    fail(Status::bad_input,
+         "--key -: standard input holds several lines, or is not UTF-8 text; give one key at a "
+         "time");
+  }
+  if (key.empty() || key.size() > kLongestKey || size == bytes.size()) {
     fail(Status::bad_input, "--key -: standard input must hold one key, of 1 to {} bytes",
          kLongestKey);
   }
   return std::string(key);
+}
+
+Digest digest_in(const std::string& text) {
+  Digest digest{};
+  bool sound = text.size() == 2 * digest.size();
+  for (u64 i = 0; sound && i < digest.size(); ++i) {
+    const char* pair = &text[2 * i];
+    sound = std::from_chars(pair, pair + 2, digest[i], 16).ptr == pair + 2;
+  }
+  if (sound) return digest;
+  fail(Status::bad_input,
+       "--digest {}: give all 64 hexadecimal digits, as octopir info prints them", text);
 }
 
 Deck deck_of(const SchemeArguments& arguments, const std::string& command) {
@@ -77,15 +98,16 @@ void RecordArguments::declare(const Parser& parser) {
   const Parser which = parser.one_of("Record");
   which.number("--index", index, {0, kMaxRecords}, "Its number, from 0");
   which.text("--key", key, "KEY", "Its key or name, or - to read that from standard input");
+  parser.text("--digest", digest, "HEX", "Refuse any database but the one with this digest");
 }
 
-void RecordArguments::add_to(Settings& settings, const std::string& database) const {
-  if (key) {
-    const std::string text = *key == "-" ? key_from_standard_input() : *key;
-    settings.set("query.keys", {{Value::List{{text}}}, database});
-  } else {
-    settings.set("query.indices", {{Value::List{{static_cast<std::int64_t>(*index)}}}, database});
-  }
+Target RecordArguments::target() const {
+  if (key == "-") return {.key = key_from_standard_input(), .confidential = true};
+  return {index, key};
+}
+
+Wishes RecordArguments::with(Settings settings) const {
+  return {std::move(settings), digest ? std::optional(digest_in(*digest)) : std::nullopt};
 }
 
 void SchemeArguments::declare(const Parser& parser, const std::string& default_scheme) {

@@ -8,15 +8,18 @@
 
 namespace octopir::cli {
 
-/// --index or --key
+/// --index or --key, and --digest
 struct RecordArguments {
   std::optional<u64> index;
   std::optional<std::string> key;
+  std::optional<std::string> digest;
 
   void declare(const Parser& parser);
 
-  /// As [query], which messages say is in `database`. It may read standard input.
-  void add_to(Settings& settings, const std::string& database) const;
+  /// It may read standard input.
+  Target target() const;
+
+  Wishes with(Settings settings) const;
 };
 
 /// --scheme and --set

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "cli/database_facts.hpp"
+#include "layout/packed.hpp"
 #include "results/attributes.hpp"
 
 namespace octopir::cli {
@@ -21,21 +22,11 @@ std::string describe(const Figures& parameters) {
 
 }  // namespace
 
-PublishedFacts gather_facts(const Terms& terms, const Downloader& source, bool check,
-                            const Settings& wishes) {
-  PublishedFacts facts{.terms = terms, .checked = check};
-  if (check || terms.head.header.name_bytes > 0) {
-    terms.require_affordable(terms.directory, wishes);
-    const PublishedDirectory directory = terms.open_directory(source(terms, terms.directory));
-    for (std::string& name : directory.names()) {
-      facts.files.push_back({std::move(name), directory.locate(facts.files.size()).bytes});
-    }
+void PublishedFacts::list_files(const Directory& directory) {
+  for (std::string& name : packed::names_in(directory)) {
+    const Address address = packed::layout().address_of(directory, {.index = files.size()});
+    files.push_back({std::move(name), address.location.bytes});
   }
-  if (check) {
-    terms.require_affordable(terms.hint, wishes);
-    source(terms, terms.hint);
-  }
-  return facts;
 }
 
 std::string PublishedFacts::as_json() const {

@@ -15,12 +15,9 @@ struct PublishedFacts {
   std::vector<Entry> files;  ///< by index; none unless the records have names
   bool checked = false;
 
+  void list_files(const Directory& directory);
   std::string as_json() const;
   std::string as_table() const;
 };
-
-/// It takes the directory only for its files' names, and the hint only to `check` it.
-PublishedFacts gather_facts(const Terms& terms, const Downloader& source, bool check,
-                            const Settings& wishes);
 
 }  // namespace octopir::cli

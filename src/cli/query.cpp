@@ -5,6 +5,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/lookup_arguments.hpp"
+#include "cli/public_file.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -34,16 +35,16 @@ fs::path query_file(const fs::path& directory, u64 server) {
 }
 
 /// The secret comes first: a query is of no use without it.
-void save(const Lookup& lookup, const fs::path& directory) {
+void save(const Secret& secret, const Errands& errands, const fs::path& directory) {
   umask(S_IRWXG | S_IRWXO);
   if (mkdir(directory.c_str(), S_IRWXU) != 0) {
     if (errno == EEXIST) refuse_existing(directory);
     fail_errno(directory.string() + ": cannot make the directory");
   }
   try {
-    write_file(directory / "secret", lookup.secret().reveal());
-    for (u64 server = 0; server < lookup.queries().size(); ++server) {
-      write_file(query_file(directory, server), lookup.queries()[server]);
+    write_file(directory / "secret", secret.reveal());
+    for (const auto& [server, query] : errands.list) {
+      write_file(query_file(directory, server), query);
     }
   } catch (const Error&) {
     std::error_code ignored;
@@ -59,22 +60,31 @@ Status query(const QueryArguments& arguments) {
     fail(Status::bad_input, "{} is a URL; use octopir get, or give the file that publish wrote",
          arguments.published.string());
   }
-  Settings wishes = arguments.scheme.wishing("query", kClientKeys);
-  arguments.record.add_to(wishes, arguments.published.string());
-
-  PublicFile file(arguments.published);
-  const Lookup lookup(file.terms(wishes), std::bind_front(&PublicFile::download, &file), wishes);
-  save(lookup, arguments.directory);
+  Session session(Informant::public_file, {arguments.published.string()},
+                  arguments.record.with(arguments.scheme.wishing("query", kClientKeys)));
+  const std::array targets{arguments.record.target()};
+  File file = File::for_reading(arguments.published);
+  read_public_file(file, session, Need::lookups);
+  const Inquiry inquiry = session.ask(targets, warn);
+  const Errands errands = inquiry.errands();
+  save(session.save(inquiry), errands, arguments.directory);
 
   const auto say = [](const std::string& line) { print(printable(line) + '\n'); };
-  const u64 servers = lookup.queries().size();
-  for (u64 server = 0; server < servers; ++server) {
+  const u64 servers = errands.list.size();
+  for (const auto& [server, message] : errands.list) {
     say(fmt::format("send {} ({}) to {}", query_file(arguments.directory, server).string(),
-                    human_bytes(lookup.queries()[server].size()),
+                    human_bytes(message.size()),
                     servers == 1 ? "the server" : fmt::format("server {} alone", server)));
   }
   say(fmt::format("keep {} to yourself: decode needs it, and it tells what was asked for",
                   (arguments.directory / "secret").string()));
+  try {
+    session.require_possible(inquiry);
+  } catch (const Error& error) {
+    fail(error.status(),
+         "{}. If the servers expect a query, send these all the same, or its absence tells them so",
+         error.what());
+  }
   return Status::done;
 }
 

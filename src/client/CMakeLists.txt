@@ -1,2 +1,2 @@
-layer(session standard_headers octopir_protocol)
+client_layer(session)
 optimise_lightly(octopir_session)

@@ -1,9 +1,9 @@
-// Lookups between making queries and decoding replies, as bytes. docs/formats/database.md specifies
-// them.
+// A retrieval between making queries and decoding replies, as bytes. docs/formats/database.md
+// specifies them.
+#include <algorithm>
 #include <deque>
 
 #include "client/retrieval.hpp"
-#include "layout/format.hpp"
 
 namespace octopir {
 namespace {
@@ -67,22 +67,21 @@ class StateReader {
 }  // namespace
 
 // A changed secret would decode to wrong bytes, and the fixed layout has no checksum to tell.
-Digest Lookups::seal(ByteView state) const {
+Digest Retrieval::seal(ByteView state) const {
   const std::string context =
-      fmt::format("{} {} {} {}\n", scheme_.profile.name, name_of(shape_.layout), shape_.blocks,
+      fmt::format("{} {} {} {}\n", scheme_->profile.name, layout_of(shape_).name(), shape_.blocks,
                   shape_.block_bytes);
   return Sha256().add(bytes_of(context)).add(state).finish();
 }
 
-Secret Lookups::save() const {
+Secret Retrieval::save() const {
   StateWriter out;
   out.number(kSavedVersion);
-  out.number(targets_.size());
-  for (u64 i = 0; const Target& target : targets_) {
+  out.number(addresses_.size());
+  for (const auto& [target, location, blocks] : addresses_) {
     out.number((target.index ? kHasIndex : 0) + (target.key ? kHasKey : 0));
     out.number(target.index.value_or(0));
     out.bytes(target.key ? bytes_of(*target.key) : ByteView{});
-    const Location& location = locations_[i++];
     for (const u64 number : {location.block, location.offset, location.bytes}) out.number(number);
   }
   for (const u64 block : wanted_) out.number(block);
@@ -94,32 +93,32 @@ Secret Lookups::save() const {
   return saved;
 }
 
-Lookups::Lookups(const Scheme& scheme, const Shape& shape, ByteView saved,
-                 const std::string& shown_as)
-    : scheme_(scheme), shape_(shape) {
+Retrieval::Retrieval(const Scheme& scheme, const Shape& shape, ByteView saved,
+                     const std::string& shown_as)
+    : scheme_(&scheme), shape_(shape) {
   const ByteView state = saved.first(saved.size() - std::min(saved.size(), sizeof(Digest)));
   StateReader in(state, shown_as);
   in.require(std::ranges::equal(seal(state), saved.subspan(state.size())));
   in.require(in.number() == kSavedVersion);
-  for (u64 left = in.number(); left > 0; --left) {
-    const u64 has = in.number();
-    const u64 index = in.number();
-    const std::string_view key = text_of(in.bytes());
-    Target& target = targets_.emplace_back();
-    if ((has & kHasIndex) != 0) target.index = index;
-    if ((has & kHasKey) != 0) target.key = key;
-    locations_.push_back({in.number(), in.number(), in.number()});
-    in.require(lies_in_a_block(shape, locations_.back()));
+  in.require(in.number() == 1);  // lookup, which is all that a secret message has room for
+
+  // The secret does not say how its target was given, so no message may show it.
+  Address address{.target = {.confidential = true}};
+  const u64 has = in.number();
+  const u64 index = in.number();
+  const std::string_view key = text_of(in.bytes());
+  if ((has & kHasIndex) != 0) address.target.index = index;
+  if ((has & kHasKey) != 0) address.target.key = key;
+  address.location = {in.number(), in.number(), in.number()};
+  in.require(layout_of(shape).holds(shape, address.location));
+  while (address.blocks.size() < layout_of(shape).blocks_per_lookup()) {
+    in.require(address.blocks.emplace_back(in.number()) < shape.blocks);
   }
-  in.require(!targets_.empty());
-  while (wanted_.size() < blocks_of_lookup(targets_.size()).begin) {
-    in.require(wanted_.emplace_back(in.number()) < shape.blocks);
-  }
+  add(std::move(address));
   while (secrets_.size() < queries()) {
     const ByteView secret = in.bytes();
     std::ranges::copy(secret, secrets_.emplace_back(secret.size()).reveal().begin());
   }
-  fetched_.resize(targets_.size());
 }
 
 }  // namespace octopir

@@ -1,112 +1,92 @@
+// Getting ready: the terms, then the directory and the hint. inquiry.cpp has the lookups.
 #include "client/session.hpp"
 
-#include <algorithm>
-
-#include "base/log.hpp"
-#include "base/text.hpp"
-#include "protocol/parameters.hpp"
+#include <numeric>
 
 namespace octopir {
 namespace {
 
-constexpr u64 kMaxSecretBytes = kGiB;
-
-Secret as_secret(Bytes bytes) {
-  Secret secret(bytes.size());
-  std::ranges::copy(bytes, secret.reveal().begin());
-  wipe(bytes);
-  return secret;
+std::vector<u64> all_of(u64 servers) {
+  std::vector<u64> numbers(servers);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
 }
 
 }  // namespace
 
-Lookup::Lookup(Terms terms, const Downloader& source, const Settings& wishes)
-    : terms_(std::move(terms)) {
-  terms_->require_affordable(wishes);
-  warn_if_weak(terms_->scheme.profile);
-  const PublishedDirectory directory = terms_->open_directory(source(*terms_, terms_->directory));
-  const Bytes hint = source(*terms_, terms_->hint);
-  lookups_.emplace(terms_->scheme, directory, targets_in(wishes, directory));
-  for (const std::vector<Query>& queries : lookups_->make_queries({content_of(hint)})) {
-    queries_.push_back(terms_->wire.write_query(queries_.size(), queries));
-    seals_.push_back(seal_of(queries_.back()));
-  }
-  origins_.resize(seals_.size());
+Session::Session(Informant informant, std::vector<std::string> servers, Wishes wishes)
+    : informant_(informant), servers_(std::move(servers)), wishes_(std::move(wishes)) {}
+
+Session::Session(const Directory& directory, const Profile& profile, ByteView hint)
+    : informant_(Informant::one_server),
+      terms_(std::make_unique<Terms>(read_terms(write_terms(directory, profile, {}, {}),
+                                                directory.origin(), accepting_weak(Settings())))),
+      usable_(all_of(profile.servers)),
+      directory_(&directory),
+      hint_(hint) {}
+
+const Download* Session::pending(Need need) const {
+  const auto lacks = [&](const Download& download) {
+    return downloaded(download.kind).empty() &&
+           (download.content_bytes > 0 || informant_ == Informant::public_file);
+  };
+  if (need >= Need::directory && lacks(terms_->directory)) return &terms_->directory;
+  if (need >= Need::hint && lacks(terms_->hint)) return &terms_->hint;
+  return nullptr;
 }
 
-Lookup::Lookup(const fs::path& secret_file) {
-  const Secret secret = as_secret(read_only_message(secret_file, Kind::secret, kMaxSecretBytes));
-  Opened opened(secret.reveal(), Kind::secret, secret_file.string());
-  terms_ = read_terms(opened.sized(), opened.origin(), accepting_weak(Settings()));
-  opened.require(terms_->wire.subject());
-  warn_if_weak(terms_->scheme.profile);
-  while (seals_.size() < terms_->scheme.profile.servers) seals_.push_back(opened.digest());
-  lookups_.emplace(terms_->scheme, terms_->head.shape(), opened.sized(), opened.origin());
-  opened.finish();
-  origins_.resize(seals_.size());
+std::optional<Errands> Session::next_errands(Need need) const {
+  if (!terms_) {
+    Errands errands{.kind = Kind::terms, .most_bytes = kMaxTermsBytes};
+    for (const u64 server : all_of(servers_.size())) errands.list.push_back({server});
+    return errands;
+  }
+  if (servers_.empty()) return std::nullopt;
+  if (need == Need::lookups) require_affordable(*terms_, wishes_);
+  const Download* download = pending(need);
+  if (download == nullptr) return std::nullopt;
+  require_affordable(*terms_, *download, wishes_);
+  return Errands{.kind = download->kind,
+                 .list = {{usable_[failed_downloads_]}},
+                 .most_bytes = download->message_bytes(),
+                 .seal = download->seal};
 }
 
-Secret Lookup::secret() const {
-  const Secret saved = lookups_->save();
-  std::vector<MessageField> fields{Sized{terms_->message}};
-  for (const Digest& query : seals_) fields.emplace_back(ByteView(query));
-  fields.emplace_back(Sized{saved.reveal()});
-  return as_secret(seal(Kind::secret, terms_->wire.subject(), fields));
+void Session::take(std::vector<Arrival> arrivals, const Warn& warn) {
+  if (!terms_) {
+    const bool from_each = informant_ == Informant::every_server;
+    Agreement agreed = from_each ? agree_on_terms(arrivals, wishes_, warn)
+                                 : Agreement{accept_terms(arrivals.at(0), wishes_)};
+    terms_ = std::make_unique<Terms>(std::move(agreed.terms));
+    usable_ = from_each ? std::move(agreed.servers) : all_of(terms_->scheme.profile.servers);
+    if (terms_->directory.content_bytes == 0) take_directory({});
+    return;
+  }
+  try {
+    take_download(*pending(Need::lookups), std::move(arrivals.at(0)));
+    failed_downloads_ = 0;
+  } catch (const Error& error) {
+    if (failed_downloads_ + 1 == std::min(usable_.size(), servers_.size())) throw;
+    ++failed_downloads_;  // the next server has its turn
+    warn(error.what());
+  }
 }
 
-void Lookup::add_reply(ByteView message, const std::string& origin, std::optional<u64> sender) {
-  Wire::Delivery delivery = terms_->wire.read_reply(message, origin);
-  const u64 server = delivery.server;
-  if (sender.value_or(server) != server) {
-    fail(Status::bad_reply, "{}: it replies as server {}, but is server {}", origin, server,
-         *sender);
+void Session::take_download(const Download& download, Arrival arrival) {
+  if (arrival.failure) throw Error(*arrival.failure);
+  const ByteView content = terms_->content_of(download, arrival.message, arrival.origin);
+  if (download.kind == Kind::hint) {
+    hint_ = content;
+    hint_message_ = std::move(arrival.message);
+  } else {
+    take_directory(content);
+    directory_message_ = std::move(arrival.message);
   }
-  if (delivery.query_seal != seals_[server]) {
-    fail(Status::bad_reply, "{}: the reply to another query; it must answer this lookup's query.{}",
-         origin, server);
-  }
-  if (origins_[server]) {
-    fail(Status::bad_input, "{} and {} are both replies to query.{}; give each server's once",
-         *origins_[server], origin, server);
-  }
-  origins_[server] = origin;
-  replies_.resize(delivery.replies.size(), std::vector<std::optional<Reply>>(seals_.size()));
-  for (u64 q = 0; q < replies_.size(); ++q) replies_[q][server] = std::move(delivery.replies[q]);
 }
 
-std::vector<u64> Lookup::missing() const {
-  std::vector<u64> servers;
-  for (u64 server = 0; server < origins_.size(); ++server) {
-    if (!origins_[server]) servers.push_back(server);
-  }
-  return servers;
-}
-
-Bytes Lookup::decode() && {
-  const Profile& profile = terms_->scheme.profile;
-  if (!missing().empty() && profile.servers - missing().size() == profile.replies_needed) {
-    warn("with no reply to spare, a server that lies could go unnoticed");
-  }
-  lookups_->decode(replies_);
-  for (const u64 server : lookups_->suspects()) {
-    warn(fmt::format("{}: a wrong reply from server {}, which was left out", *origins_[server],
-                     server));
-  }
-  const std::string name = lookups_->targets().front().name();
-  Fetched fetched = std::move(std::move(*lookups_).results().front());
-  if (!fetched.problem.empty()) fail(Status::bad_reply, "{}: {}", name, fetched.problem);
-  if (!fetched.found) fail(Status::not_found, "{} is not in the database", name);
-  return std::move(fetched.record);
-}
-
-void bear_failures(std::span<const Error> failures, u64 left, const Profile& profile) {
-  if (failures.empty()) return;
-  const bool fatal = left < profile.replies_needed;
-  for (const Error& failure : failures.subspan(fatal ? 1 : 0)) warn(failure.what());
-  if (!fatal) return;
-  if (profile.replies_needed == profile.servers) throw Error(failures.front());
-  fail(failures.front().status(), "{} of {} servers can be used, and {} needs {}: {}", left,
-       profile.servers, profile.name, profile.replies_needed, failures.front().what());
+void Session::take_directory(ByteView body) {
+  published_ = std::make_unique<PublishedDirectory>(terms_->head, body, terms_->origin);
+  directory_ = published_.get();
 }
 
 }  // namespace octopir

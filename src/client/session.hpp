@@ -1,49 +1,121 @@
-// One lookup by a client that has no database, whether files or the network carry its messages.
+// The client: every rule about what it asks of servers, and what it accepts from them.
+//
+// A session does no I/O. It hands out errands and takes what arrives:
+//
+//   while (auto errands = session.next_errands()) session.take(carry(*errands), warn);
+//   Inquiry inquiry = session.ask(targets, warn);
+//   LookupResults results = session.finish(inquiry, carry(inquiry.errands()), warn);
+//
+// Up to `finish`, nothing that a server can see depends on the targets. What `finish` does may, so
+// connections are closed, or set aside whatever comes of it, before it is called.
 #pragma once
 
+#include "client/agreement.hpp"
 #include "client/retrieval.hpp"
-#include "protocol/terms.hpp"
+#include "layout/published.hpp"
 
 namespace octopir {
 
-class Lookup {
- public:
-  /// Makes fresh queries for the record that `wishes` name in [query].
-  Lookup(Terms terms, const Downloader& source, const Settings& wishes);
-
-  /// Goes on from the file that holds secret().
-  explicit Lookup(const fs::path& secret_file);
-
-  Lookup(Lookup&&) = delete;
-
-  const Terms& terms() const { return *terms_; }
-
-  /// A message for each server. A lookup that goes on from its secret has none.
-  const std::vector<Bytes>& queries() const { return queries_; }
-
-  Secret secret() const;
-
-  /// Takes the replies in any order. One that is damaged, or answers another query, is
-  /// Status::bad_reply and changes nothing. So is one that names a server other than `sender`.
-  void add_reply(ByteView message, const std::string& origin, std::optional<u64> sender = {});
-
-  /// The servers whose replies have not been added.
-  std::vector<u64> missing() const;
-
-  /// The record. It warns of the servers that lied, and fails if the replies do not give a record.
-  Bytes decode() &&;
-
- private:
-  std::optional<Terms> terms_;
-  std::optional<Lookups> lookups_;
-  std::vector<Bytes> queries_;
-  std::vector<Digest> seals_;                               ///< of each server's query
-  std::vector<std::optional<std::string>> origins_;         ///< of each server's reply
-  std::vector<std::vector<std::optional<Reply>>> replies_;  ///< [query][server]
+/// Who tells a session the terms.
+enum class Informant {
+  every_server,
+  one_server,   ///< for them all
+  public_file,  ///< likewise, and it holds a directory and a hint even if they are empty
 };
 
-/// Settles what to do about servers that failed, with `left` that have not. It warns of each if the
-/// scheme can do without them, and otherwise fails.
-void bear_failures(std::span<const Error> failures, u64 left, const Profile& profile);
+/// How much of what servers publish is wanted. Each includes those before it.
+enum class Need { terms, directory, hint, lookups };
+
+/// Moves a secret message to where it will be wiped.
+Secret as_secret(Bytes message);
+
+/// Lookups that wait for their replies. It does not outlive its session.
+class Inquiry {
+ public:
+  /// The queries, which point into this. An inquiry that was resumed has none.
+  Errands errands() const;
+
+ private:
+  friend class Session;
+
+  /// A query message.
+  struct Sent {
+    u64 server = 0;
+    u64 first_query = 0;  ///< among the retrieval's
+    Digest seal{};
+    Bytes message;
+  };
+
+  Inquiry(const Terms& terms, Retrieval retrieval)
+      : terms_(&terms), retrieval_(std::move(retrieval)) {}
+
+  const Terms* terms_;
+  Retrieval retrieval_;
+  std::vector<Sent> sent_;
+};
+
+/// Once it is ready for lookups, it no longer changes, and threads may share it.
+class Session {
+ public:
+  /// `servers` are the informants' names, in the scheme's order.
+  Session(Informant informant, std::vector<std::string> servers, Wishes wishes);
+
+  /// Ready at once, for a client in the servers' own job. `directory` outlives it.
+  Session(const Directory& directory, const Profile& profile, ByteView hint);
+
+  /// Goes on from a message that `save` made. Errors call it `origin`.
+  static std::pair<Session, Inquiry> resume(ByteView secret, const std::string& origin,
+                                            const Warn& warn);
+
+  /// What to fetch next, or nothing once the need is met. Refuses what would pass the user's limit.
+  std::optional<Errands> next_errands(Need need = Need::lookups) const;
+
+  /// Takes one arrival for each of those errands, in order. It fails, or warns and goes on.
+  void take(std::vector<Arrival> arrivals, const Warn& warn);
+
+  const Terms& terms() const { return *terms_; }
+  const Directory& directory() const { return *directory_; }
+
+  /// The checked message of the directory or the hint. It is empty until then.
+  ByteView downloaded(Kind kind) const {
+    return kind == Kind::hint ? hint_message_ : directory_message_;
+  }
+
+  /// Makes fresh queries. A target that the database cannot have is asked for like any other:
+  /// a server that understates its size must not learn from a query that never comes.
+  Inquiry ask(std::span<const Target> targets, const Warn& warn) const;
+
+  /// Refuses such a target, as bad input, once its queries are on their way.
+  void require_possible(const Inquiry& inquiry) const;
+
+  /// The secret message, for an inquiry of one target. It tells what was asked for.
+  Secret save(const Inquiry& inquiry) const;
+
+  /// Takes the replies, in any order. It fails if servers that it cannot spare have failed.
+  /// Whatever else goes wrong is in the results.
+  LookupResults finish(const Inquiry& inquiry, std::vector<Arrival> arrivals,
+                       const Warn& warn) const;
+
+ private:
+  /// The download that comes next, if any does.
+  const Download* pending(Need need) const;
+
+  void take_download(const Download& download, Arrival arrival);
+  void take_directory(ByteView body);
+
+  Informant informant_;
+  std::vector<std::string> servers_;
+  Wishes wishes_;
+
+  std::unique_ptr<const Terms> terms_;
+  std::vector<u64> usable_;  ///< the servers that agree on the terms
+  u64 failed_downloads_ = 0;
+
+  Bytes directory_message_;
+  Bytes hint_message_;
+  std::unique_ptr<const PublishedDirectory> published_;
+  const Directory* directory_ = nullptr;
+  ByteView hint_;
+};
 
 }  // namespace octopir

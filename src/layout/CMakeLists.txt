@@ -1,1 +1,1 @@
-layer(layout standard_headers)
+client_layer(layout)

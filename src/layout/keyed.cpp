@@ -1,7 +1,6 @@
 #include "layout/keyed.hpp"
 
 #include "base/error.hpp"
-#include "base/secret.hpp"
 
 namespace octopir::keyed {
 namespace {
@@ -109,40 +108,6 @@ std::optional<Entry> take_entry(ByteView& content) {
   const Entry entry{text_of(content.first(rows_bytes)), key};
   content = content.subspan(rows_bytes);
   return entry;
-}
-
-std::optional<Bytes> rows_in_block(const Shape& shape, u64 number, ByteView block,
-                                   std::string_view key) {
-  const std::string wanted = canonical(shape.key_rule, key);
-  std::string scratch;
-  std::optional<Bytes> rows;
-  ByteView content = checked_content(shape, number, block);
-  while (const std::optional<Entry> entry = take_entry(content)) {
-    if (canonical_in_row(shape.key_rule, entry->spelled_key(), scratch) == wanted) {
-      rows = copy_of(bytes_of(entry->rows));
-    }
-  }
-  return rows;
-}
-
-std::string random_key(const Database& database) {
-  const Shape& shape = database.shape();
-  Bytes block(shape.block_bytes);
-  std::vector<std::string_view> keys;
-  const u64 start = random_below(shape.blocks);
-  for (u64 i = 0; keys.empty(); ++i) {
-    if (i == shape.blocks) fail(Status::bad_input, "the database has no entries; pack it again");
-    const u64 number = (start + i) % shape.blocks;
-    database.load(number * block.size(), block);
-    ByteView content = checked_content(shape, number, block);
-    while (const auto entry = take_entry(content)) keys.push_back(entry->spelled_key());
-  }
-  const std::string_view spelled = keys[random_below(keys.size())];
-  std::string key;
-  for (u64 i = 0; i < spelled.size(); i += shape.key_rule.csv && spelled[i] == '"' ? 2 : 1) {
-    key += spelled[i];
-  }
-  return key;
 }
 
 }  // namespace octopir::keyed

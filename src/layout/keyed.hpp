@@ -8,9 +8,15 @@
 
 #include <compare>
 
-#include "layout/format.hpp"
+#include "layout/block.hpp"
+#include "layout/layout.hpp"
 
 namespace octopir::keyed {
+
+const Layout& layout();
+
+/// The blocks that may hold a key. A client always fetches both.
+using Candidates = std::array<u64, 2>;
 
 /// Lowers the capitals of ASCII, Latin-1, Latin Extended-A, modern Greek and Cyrillic in UTF-8. The
 /// set is part of the format, so that no locale or library version changes a digest.
@@ -69,13 +75,5 @@ void append_entry_head(Bytes& to, u64 rows_bytes, Range key);
 /// Takes the next entry off the front of a block's content, if there is one. Survives any bytes: a
 /// malformed entry is Status::bad_reply.
 std::optional<Entry> take_entry(ByteView& content);
-
-/// The rows of `key`, if retrieved block `number` has them. Whatever the key, it checks and reads
-/// the whole block, and a wrong one is Status::bad_reply.
-std::optional<Bytes> rows_in_block(const Shape& shape, u64 number, ByteView block,
-                                   std::string_view key);
-
-/// Some key of a keyed database, drawn at random, though not quite uniformly.
-std::string random_key(const Database& database);
 
 }  // namespace octopir::keyed

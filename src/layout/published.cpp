@@ -1,8 +1,9 @@
 #include "layout/published.hpp"
 
-#include "base/parallel.hpp"
+#include <algorithm>
+
 #include "base/text.hpp"
-#include "store/database_file.hpp"
+#include "layout/layout.hpp"
 
 namespace octopir {
 namespace {
@@ -48,26 +49,25 @@ Bytes flatten(const DirectoryHead& head) {
 }
 
 Digest hash_of_spans(const Array& array, ByteView bytes) {
-  Bytes checksums(array.checksum_bytes());
-  parallel_for(array.spans(), [&](u64 i) {
-    const Range span = array.span(i);
-    std::ranges::copy(sha256(bytes.subspan(span.begin, span.size())),
-                      &checksums[i * sizeof(Digest)]);
-  });
-  return sha256(checksums);
+  Sha256 checksums;
+  for (u64 i = 0; i < array.spans(); ++i) {
+    checksums.add(sha256(bytes.subspan(array.span(i).begin, array.span(i).size())));
+  }
+  return checksums.finish();
 }
 
 }  // namespace
 
-Bytes publish_head(const DatabaseFile& database) {
-  return flatten({database.header(), database.hashes(), database.digest()});
+Bytes publish_head(const Directory& directory) {
+  const std::vector<Digest> hashes = directory.hashes();
+  return flatten({directory.header(), hashes, compute_digest(directory.header(), hashes)});
 }
 
-Bytes publish_body(const DatabaseFile& database) {
-  Bytes body(database.directory_bytes());
-  const std::vector<Array> arrays = arrays_of(database.header());
+Bytes publish_body(const Directory& directory) {
+  Bytes body(directory_bytes(directory.header()));
+  const std::vector<Array> arrays = arrays_of(directory.header());
   for (u64 i = 1, at = 0; i < arrays.size(); at += arrays[i++].bytes()) {
-    database.read(static_cast<ArrayIndex>(i), 0, std::span(body).subspan(at, arrays[i].bytes()));
+    directory.read(static_cast<ArrayIndex>(i), 0, std::span(body).subspan(at, arrays[i].bytes()));
   }
   return body;
 }
@@ -75,7 +75,7 @@ Bytes publish_body(const DatabaseFile& database) {
 DirectoryHead open_head(ByteView bytes, const std::string& shown_as) {
   FlatHead flat;
   std::copy_n(bytes.begin(), std::min(bytes.size(), sizeof flat), reinterpret_cast<u8*>(&flat));
-  if (flat.magic == kMagic && (flat.version > kHeadVersion || flat.layout >= kLayoutNames.size())) {
+  if (flat.magic == kMagic && (flat.version > kHeadVersion || flat.layout >= layouts().size())) {
     fail(Status::bad_input,
          "{}: the directory has a version or a layout that this octopir lacks; use a newer one",
          shown_as);
@@ -83,8 +83,8 @@ DirectoryHead open_head(ByteView bytes, const std::string& shown_as) {
   if (flat.magic != kMagic || bytes.size() != sizeof flat) refuse(shown_as, "has no valid head");
 
   DirectoryHead head;
-  head.header = {{static_cast<Layout>(flat.layout), flat.records, flat.record_bytes, flat.blocks,
-                  flat.block_bytes},
+  head.header = {{static_cast<LayoutKind>(flat.layout), flat.records, flat.record_bytes,
+                  flat.blocks, flat.block_bytes},
                  flat.name_bytes,
                  flat.keys,
                  flat.tables};
@@ -97,28 +97,20 @@ DirectoryHead open_head(ByteView bytes, const std::string& shown_as) {
   return head;
 }
 
-PublishedDirectory::PublishedDirectory(DirectoryHead head, Bytes body, const std::string& shown_as)
-    : head_(std::move(head)),
-      body_(std::move(body)),
-      reader_(head_.header, shown_as, std::bind_front(&PublishedDirectory::read, this)) {
-  if (body_.size() != head_.body_bytes()) {
-    refuse(shown_as, fmt::format("has {}, not {}", counted(body_.size(), "byte"),
-                                 with_commas(head_.body_bytes())));
+PublishedDirectory::PublishedDirectory(DirectoryHead head, ByteView body, std::string shown_as)
+    : head_(std::move(head)), shown_as_(std::move(shown_as)) {
+  if (body.size() != head_.body_bytes()) {
+    refuse(shown_as_, fmt::format("has {}, not {}", counted(body.size(), "byte"),
+                                  with_commas(head_.body_bytes())));
   }
   const std::vector<Array> arrays = arrays_of(head_.header);
   for (u64 i = 1, at = 0; i < arrays.size(); at += arrays[i++].bytes()) {
-    arrays_.push_back(ByteView(body_).subspan(at, arrays[i].bytes()));
+    arrays_.push_back(body.subspan(at, arrays[i].bytes()));
     if (hash_of_spans(arrays[i], arrays_[i]) != head_.hashes[i]) {
-      refuse(shown_as, fmt::format("has {} that do not match its digest", arrays[i].name));
+      refuse(shown_as_, fmt::format("has {} that do not match its digest", arrays[i].name));
     }
   }
-  reader_.validate();
-}
-
-std::vector<std::string> PublishedDirectory::names() const {
-  std::vector<std::string> all(reader_.names());
-  for (u64 index = 0; index < all.size(); ++index) all[index] = reader_.name(index);
-  return all;
+  layout_of(head_.shape()).validate(*this);
 }
 
 void PublishedDirectory::read(ArrayIndex array, u64 offset, ByteSpan out) const {

@@ -2,18 +2,16 @@
 // large and is worth caching by digest. docs/formats/database.md specifies both.
 #pragma once
 
-#include "layout/directory_reader.hpp"
+#include "layout/directory.hpp"
 
 namespace octopir {
 
-class DatabaseFile;
-
 inline constexpr u64 kDirectoryHeadBytes = 280;
 
-Bytes publish_head(const DatabaseFile& database);
+Bytes publish_head(const Directory& directory);
 
 /// Empty for the fixed layout.
-Bytes publish_body(const DatabaseFile& database);
+Bytes publish_body(const Directory& directory);
 
 /// A valid shape, and the digest that it was found to belong to.
 struct DirectoryHead {
@@ -34,28 +32,19 @@ class PublishedDirectory final : public Directory {
  public:
   /// Refuses, as bad input, a body that the digest does not cover or that has an impossible entry.
   /// It looks at all entries now, so that a failure says nothing of what is asked for later.
-  PublishedDirectory(DirectoryHead head, Bytes body, const std::string& shown_as);
-  PublishedDirectory(PublishedDirectory&&) = delete;
+  /// `body` outlives this.
+  PublishedDirectory(DirectoryHead head, ByteView body, std::string shown_as);
 
-  const Shape& shape() const override { return head_.shape(); }
+  const Header& header() const override { return head_.header; }
   Digest digest() const override { return head_.digest; }
-  Location locate(u64 index) const override { return reader_.locate(index); }
-  bool has_keys() const override { return reader_.has_keys(); }
-  std::optional<u64> find(std::string_view key) const override { return reader_.find(key); }
-  Candidates candidates(std::string_view key) const override { return reader_.candidates(key); }
-
-  const Header& header() const { return head_.header; }
-
-  /// The files' names, by index; none for other records. They may hold any bytes.
-  std::vector<std::string> names() const;
+  std::vector<Digest> hashes() const override { return head_.hashes; }
+  std::string origin() const override { return shown_as_; }
+  void read(ArrayIndex array, u64 offset, ByteSpan out) const override;
 
  private:
-  void read(ArrayIndex array, u64 offset, ByteSpan out) const;
-
   DirectoryHead head_;
-  Bytes body_;
-  std::vector<ByteView> arrays_{ByteView{}};  ///< within body_, after the absent payload
-  DirectoryReader reader_;
+  std::string shown_as_;
+  std::vector<ByteView> arrays_{ByteView{}};  ///< within the body, after the absent payload
 };
 
 }  // namespace octopir

@@ -29,6 +29,32 @@ struct LazyProgress {
   }
 };
 
+/// The cause and the remedy of a refusal, which may be a proxy's.
+std::string meaning_of(long http, const HttpRequest& request) {
+  switch (http) {
+    case 403:
+      return "the server or a proxy does not let this client in; ask its operator";
+    case 407:
+      return "a proxy wants a password; see the variable https_proxy";
+    case 408:
+    case 504:
+      return "the server or a proxy gave up waiting; its operator can allow more time";
+    case 413:
+      return fmt::format(
+          "the query, of {}, is over a limit of the server or a proxy; its operator can raise "
+          "that (in nginx, client_max_body_size)",
+          counted(request.body.value_or(ByteView()).size(), "byte"));
+    case 429:
+    case 503:
+      return "the server or a proxy takes no more requests now";
+    case 502:
+      return "a proxy cannot reach the server behind it; check that it runs";
+    default:
+      return http < 500 ? "the server or a proxy refuses the request"
+                        : "the server or a proxy has failed; its log says why";
+  }
+}
+
 class Transfer {
  public:
   Transfer(CURLM* connections, const HttpRequest& request, const std::optional<fs::path>& authority,
@@ -59,6 +85,9 @@ class Transfer {
       add_header("Content-Type: application/octet-stream");
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body->size()));
       set(CURLOPT_POSTFIELDS, request.body->data());
+      // libcurl sends a request again if a used connection closes, or HTTP/2 refuses its stream.
+      set(CURLOPT_FRESH_CONNECT, 1L);
+      set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
     }
     set(CURLOPT_HTTPHEADER, headers_.get());
     if (curl_multi_add_handle(connections_, handle_.get()) != CURLM_OK) throw std::bad_alloc();
@@ -127,6 +156,15 @@ class Transfer {
     return count;
   }
 
+  /// The first line of a refusal, as a quotation, unless it is a page made for a browser.
+  std::string excuse() const {
+    const char* type = info<const char*>(CURLINFO_CONTENT_TYPE);
+    const std::string_view all = text_of(result_.body);
+    const std::string_view said = all.substr(0, all.find_first_of("\r\n"));
+    const bool plain = type == nullptr || strncasecmp(type, "text/plain", 10) == 0;
+    return !plain || said.empty() || said.front() == '<' ? "" : fmt::format(", \"{}\"", said);
+  }
+
   Error failure() const {
     const auto error = [&](Status kind, const std::string& why) {
       return Error(kind, fmt::format("{}: {}", request_.endpoint->url.text, why));
@@ -145,9 +183,8 @@ class Transfer {
           fmt::format("no {} here (HTTP 404); give the URL that serve printed", request_.route));
     }
     if (http > 200) {
-      const std::string_view said = text_of(result_.body);
       return error(http < 500 ? Status::bad_input : Status::environment,
-                   fmt::format("HTTP {}, \"{}\"", http, said.substr(0, said.find('\n'))));
+                   fmt::format("HTTP {}{}: {}", http, excuse(), meaning_of(http, request_)));
     }
     if (overflowed_) {
       return error(Status::bad_reply,
@@ -194,8 +231,10 @@ HttpClient::HttpClient(std::optional<fs::path> authority) : authority_(std::move
   if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
     fail(Status::environment, "libcurl could not start");
   }
-  connections_.reset(curl_multi_init(), curl_multi_cleanup);
+  hang_up();
 }
+
+void HttpClient::hang_up() { connections_.reset(curl_multi_init(), curl_multi_cleanup); }
 
 std::vector<HttpResult> HttpClient::exchange(std::span<const HttpRequest> requests,
                                              Patience patience, const std::string& activity) const {

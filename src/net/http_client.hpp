@@ -44,7 +44,7 @@ struct Patience {
 
 inline constexpr u64 kGraceSeconds = 10;
 
-/// Keeps connections open between calls.
+/// Keeps connections open between calls, but a POST is sent on a new one, and so only once.
 class HttpClient {
  public:
   /// Trusts the certificates in `authority` alone, or without it, the system's.
@@ -53,6 +53,9 @@ class HttpClient {
   /// A long download shows its progress as `activity`.
   std::vector<HttpResult> exchange(std::span<const HttpRequest> requests, Patience patience,
                                    const std::string& activity) const;
+
+  /// Closes every connection.
+  void hang_up();
 
  private:
   std::optional<fs::path> authority_;

@@ -71,11 +71,12 @@ class HttpServer::Daemon {
     const auto number = [](u64 value) { return static_cast<intptr_t>(value); };
     const auto callback = [](auto* function) { return reinterpret_cast<intptr_t>(function); };
     const u64 connections = make_room_for_connections(kMaxConnections);
+    // Behind a proxy, all clients have one address.
+    const bool proxied = address.loopback() || options_.allow_plain;
     std::vector<MHD_OptionItem> items{
         {MHD_OPTION_THREAD_POOL_SIZE, std::clamp(std::thread::hardware_concurrency() / 4, 2U, 8U)},
         {MHD_OPTION_CONNECTION_LIMIT, number(connections)},
-        // On loopback, every client may come through one proxy.
-        {MHD_OPTION_PER_IP_CONNECTION_LIMIT, number(address.loopback() ? 0 : connections / 4)},
+        {MHD_OPTION_PER_IP_CONNECTION_LIMIT, number(proxied ? 0 : connections / 4)},
         {MHD_OPTION_CONNECTION_TIMEOUT, number(options_.timeout_seconds)},
         {MHD_OPTION_NOTIFY_CONNECTION, callback(on_connection), this},
         {MHD_OPTION_NOTIFY_COMPLETED, callback(on_completed), this}};

@@ -1,4 +1,4 @@
-// The servers of one database, as a client reaches them by their URLs. It trusts none of them.
+// Runs a session's errands over HTTPS, and keeps its downloads in the cache. It judges no message.
 #pragma once
 
 #include "client/session.hpp"
@@ -12,31 +12,24 @@ struct RemoteOptions {
   u64 timeout_seconds = 600;
 };
 
-/// Each call asks once, and nothing that is decoded leads to another request.
 class Remote {
  public:
   /// URL j is server j. Refuses what it can before it connects.
   Remote(std::span<const std::string> urls, const RemoteOptions& options);
 
-  /// The terms that the servers agree on, which must take one server for each URL. A scheme that
-  /// can spare servers goes on without those that are dead or disagree with the majority.
-  Terms agree_on_terms(const Settings& wishes);
+  std::vector<std::string> names() const;
 
-  /// Those of the first server alone.
-  Terms first_terms(const Settings& wishes) const;
+  /// Fetches until the session has what is needed.
+  void prepare(Session& session, Need need);
 
-  /// From the cache, or else from the first server that has it right.
-  Bytes download(const Terms& terms, const Download& download) const;
-
-  /// Sends every server its query at once, and adds the replies.
-  void ask(Lookup& lookup) const;
+  /// Sends every server its query at once. No connection is left open when it returns, so that no
+  /// server can time what becomes of its reply.
+  std::vector<Arrival> ask(const Inquiry& inquiry);
 
  private:
-  std::vector<HttpResult> fetch_terms() const;
-  const std::string& url(u64 server) const { return endpoints_[server].url.text; }
+  std::vector<Arrival> carry(const Errands& errands);
 
   std::vector<Endpoint> endpoints_;
-  std::vector<u64> usable_;
   u64 timeout_seconds_;
   HttpClient client_;
 };

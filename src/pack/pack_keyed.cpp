@@ -230,7 +230,7 @@ void write_database(const std::function<void(const VisitRow&)>& read_rows, KeyRu
   warn_of_outsize_item(entries.totals, "the key " + entries.longest_key);
   const TablePlan plan = plan_tables(entries, budget.table_keys);
 
-  DatabaseWriter writer({.shape = {Layout::keyed, entries.rows, entries.totals.longest.bytes,
+  DatabaseWriter writer({.shape = {LayoutKind::keyed, entries.rows, entries.totals.longest.bytes,
                                    plan.blocks, plan.block_bytes(), rule},
                          .keys = entries.totals.items,
                          .tables = plan.tables.size()},

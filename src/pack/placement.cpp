@@ -35,7 +35,7 @@ Plan plan_blocks(Source& source) {
   Plan plan;
   plan.totals = add_up(source);
   Shape& shape = plan.header.shape;
-  shape.layout = Layout::packed;
+  shape.layout = LayoutKind::packed;
   shape.records = source.names().empty() ? plan.totals.items : source.names().size();
   shape.record_bytes = plan.totals.longest.bytes;
   for (const Name& name : source.names()) plan.header.name_bytes += name.key.size();

@@ -1,6 +1,7 @@
 // Which block each item of a source goes to, and how large blocks are.
 #pragma once
 
+#include "layout/block.hpp"
 #include "layout/format.hpp"
 #include "pack/source.hpp"
 

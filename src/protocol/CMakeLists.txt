@@ -1,2 +1,2 @@
-layer(protocol standard_headers octopir_servers octopir_layout octopir_session octopir_store)
+client_layer(protocol)
 optimise_lightly(octopir_protocol)

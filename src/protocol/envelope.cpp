@@ -18,35 +18,6 @@ struct MessageHeader {
 };
 static_assert(sizeof(MessageHeader) == kHeaderBytes);
 
-std::string_view name_of(Kind kind) {
-  switch (kind) {
-    case Kind::terms:
-      return "a server's terms (a PUBLIC file)";
-    case Kind::directory:
-      return "a directory";
-    case Kind::hint:
-      return "a hint";
-    case Kind::query:
-      return "a query";
-    case Kind::reply:
-      return "a reply";
-    case Kind::secret:
-      return "a secret";
-  }
-  return "another kind of file";
-}
-
-[[noreturn]] void refuse_message(Kind kind, const std::string& origin, std::string_view why) {
-  fail(kind == Kind::reply ? Status::bad_reply : Status::bad_input, "{}: {}", origin, why);
-}
-
-[[noreturn]] void refuse_length(Kind kind, const std::string& origin, u64 actual, u64 stated) {
-  refuse_message(
-      kind, origin,
-      fmt::format("{}: {} of {}; copy or make it again", actual < stated ? "truncated" : "too long",
-                  with_commas(actual), counted(stated, "byte")));
-}
-
 MessageHeader header_in(ByteView start, Kind kind, const std::string& origin) {
   const auto refuse = [&](std::string_view why) { refuse_message(kind, origin, why); };
   if (!text_of(start).starts_with(kMagic)) {
@@ -76,6 +47,35 @@ ByteView bytes_in(const MessageField& field) {
 
 }  // namespace
 
+std::string_view name_of(Kind kind) {
+  switch (kind) {
+    case Kind::terms:
+      return "a server's terms (a PUBLIC file)";
+    case Kind::directory:
+      return "a directory";
+    case Kind::hint:
+      return "a hint";
+    case Kind::query:
+      return "a query";
+    case Kind::reply:
+      return "a reply";
+    case Kind::secret:
+      return "a secret";
+  }
+  return "another kind of file";
+}
+
+void refuse_message(Kind kind, const std::string& origin, std::string_view why) {
+  fail(kind == Kind::reply ? Status::bad_reply : Status::bad_input, "{}: {}", origin, why);
+}
+
+void refuse_length(Kind kind, const std::string& origin, u64 actual, u64 stated) {
+  refuse_message(
+      kind, origin,
+      fmt::format("{}: {} of {}; copy or make it again", actual < stated ? "truncated" : "too long",
+                  with_commas(actual), counted(stated, "byte")));
+}
+
 Bytes seal(Kind kind, const Subject& subject, const std::vector<MessageField>& fields) {
   MessageHeader header{.kind = kind, .version = kMessageVersion, .bytes = kEnvelopeBytes};
   header.subject = subject;
@@ -102,35 +102,8 @@ Digest seal_of(ByteView message) {
   return digest;
 }
 
-Bytes read_message(File& file, Kind kind, u64 most_bytes) {
-  Bytes message(kHeaderBytes);
-  message.resize(file.read(message));
-  const u64 stated = header_in(message, kind, file.name()).bytes;
-  if (stated > most_bytes) {
-    refuse_message(
-        kind, file.name(),
-        fmt::format("{} of {}, where at most {} are expected; it is damaged, or was made "
-                    "for another database",
-                    name_of(kind), counted(stated, "byte"), with_commas(most_bytes)));
-  }
-  // A pipe has no size to check the header against, so memory is taken as the bytes come.
-  message.reserve(std::min(stated, file.size()));
-  while (message.size() < stated) {
-    const u64 have = message.size();
-    message.resize(std::min(stated, have + kMiB));
-    const u64 got = have + file.read(std::span(message).subspan(have));
-    if (got < message.size()) refuse_length(kind, file.name(), got, stated);
-  }
-  return message;
-}
-
-Bytes read_only_message(const fs::path& path, Kind kind, u64 most_bytes) {
-  File file = File::for_reading(path);
-  Bytes message = read_message(file, kind, most_bytes);
-  if (std::array<u8, 1> more{}; file.read(more) > 0) {
-    refuse_length(kind, file.name(), std::max(file.size(), message.size() + 1), message.size());
-  }
-  return message;
+u64 stated_length(ByteView start, Kind kind, const std::string& origin) {
+  return header_in(start, kind, origin).bytes;
 }
 
 Opened::Opened(ByteView message, Kind kind, std::string origin)

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "base/file.hpp"
 #include "base/sha256.hpp"
 
 namespace octopir {
@@ -47,15 +46,17 @@ Bytes seal(Kind kind, const Subject& subject, const std::vector<MessageField>& f
 /// The SHA-256 that ends a message, by which other messages name it.
 Digest seal_of(ByteView message);
 
-/// Reads the next message of a file, and refuses a longer one than `most_bytes` before it
-/// allocates.
-Bytes read_message(File& file, Kind kind, u64 most_bytes);
+/// The length of the message that starts so. Refuses another kind or version.
+u64 stated_length(ByteView start, Kind kind, const std::string& origin);
 
-/// The same, from a file that holds nothing else.
-Bytes read_only_message(const fs::path& path, Kind kind, u64 most_bytes);
+/// "a query", "a hint".
+std::string_view name_of(Kind kind);
 
-/// A message whose envelope has been checked, and its fields in turn. A fault in a reply is
-/// Status::bad_reply, and in any other message bad input.
+/// A fault in a reply is Status::bad_reply, and in any other message bad input.
+[[noreturn]] void refuse_message(Kind kind, const std::string& origin, std::string_view why);
+[[noreturn]] void refuse_length(Kind kind, const std::string& origin, u64 actual, u64 stated);
+
+/// A message whose envelope has been checked, and its fields in turn.
 class Opened {
  public:
   /// `message` outlives this. Errors call it `origin`.

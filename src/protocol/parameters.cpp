@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "base/log.hpp"
 #include "base/text.hpp"
-#include "schemes/fingerprint.hpp"
 #include "schemes/registry.hpp"
 
 namespace octopir {
@@ -57,15 +55,6 @@ void require_wishes(const Opened& message, const Settings& offered, const Settin
 
 }  // namespace
 
-std::string parameters_text(const Profile& profile) {
-  std::string text = fmt::format("scheme {}\n", profile.name);
-  for (const auto& parameter : profile.parameters) {
-    std::visit([&](const auto& value) { text += fmt::format("{} {}\n", parameter.first, value); },
-               parameter.second);
-  }
-  return text;
-}
-
 Scheme rebuild_scheme(const Opened& message, const Shape& shape, std::string_view parameters,
                       const Settings& wishes) {
   if (parameters.size() > kMaxParameterBytes) message.refuse("malformed: too many parameters");
@@ -87,7 +76,7 @@ Settings accepting_weak(Settings wishes) {
   return wishes;
 }
 
-void warn_if_weak(const Profile& profile) {
+void warn_if_weak(const Profile& profile, const Warn& warn) {
   if (profile.security.weakness.empty()) return;
   warn(fmt::format("{} is insecure: {}", profile.name, profile.security.weakness));
 }

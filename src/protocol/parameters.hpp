@@ -1,16 +1,16 @@
 // A scheme as the text that messages carry, and the scheme that such a text describes.
 #pragma once
 
+#include <functional>
+
+#include "layout/shape.hpp"
 #include "protocol/envelope.hpp"
+#include "schemes/fingerprint.hpp"
 #include "schemes/scheme.hpp"
-#include "store/database.hpp"
 
 namespace octopir {
 
 inline constexpr u64 kMaxParameterBytes = 4 * kKiB;
-
-/// "scheme <name>", then "<name> <value>" for each parameter, a line each.
-std::string parameters_text(const Profile& profile);
 
 /// Builds the scheme that a message describes, from this program's own code. Only the scheme's
 /// options are taken from `parameters`: all else follows from them, and must give the message's
@@ -24,6 +24,9 @@ Scheme rebuild_scheme(const Opened& message, const Shape& shape, std::string_vie
 /// `wishes`, but taking a weak scheme too: for a server, whose secrets are not at stake.
 Settings accepting_weak(Settings wishes);
 
-void warn_if_weak(const Profile& profile);
+/// Takes a warning for the user.
+using Warn = std::function<void(std::string_view)>;
+
+void warn_if_weak(const Profile& profile, const Warn& warn);
 
 }  // namespace octopir

@@ -1,26 +1,31 @@
 #include "protocol/terms.hpp"
 
-#include "base/text.hpp"
 #include "protocol/parameters.hpp"
-#include "store/database_file.hpp"
 
 namespace octopir {
 namespace {
 
-u64 limit_in(const Settings& wishes) {
-  return wishes.byte_count("run.memory_bytes", 1).value_or(kDefaultClientBytes);
+/// The head ends in the digest that it proves.
+Subject subject_of(ByteView head, const Profile& profile) {
+  return {seal_of(head), fingerprint(seal_of(head), profile)};
 }
 
 }  // namespace
 
-Publication make_publication(const DatabaseFile& database, const Profile& profile, ByteView hint) {
-  const Subject subject = Wire(database.digest(), database.shape(), profile).subject();
-  Publication made{.directory = seal(Kind::directory, subject, {ByteView(publish_body(database))}),
+Publication make_publication(const Directory& directory, const Profile& profile, ByteView hint) {
+  const Subject subject = subject_of(publish_head(directory), profile);
+  Publication made{.directory = seal(Kind::directory, subject, {ByteView(publish_body(directory))}),
                    .hint = seal(Kind::hint, subject, {hint})};
-  made.terms = seal(Kind::terms, subject,
-                    {Sized{bytes_of(parameters_text(profile))}, Sized{publish_head(database)},
-                     ByteView(seal_of(made.directory)), ByteView(seal_of(made.hint))});
+  made.terms = write_terms(directory, profile, seal_of(made.directory), seal_of(made.hint));
   return made;
+}
+
+Bytes write_terms(const Directory& directory, const Profile& profile, const Digest& directory_seal,
+                  const Digest& hint_seal) {
+  const Bytes head = publish_head(directory);
+  return seal(Kind::terms, subject_of(head, profile),
+              {Sized{bytes_of(parameters_text(profile))}, Sized{head}, ByteView(directory_seal),
+               ByteView(hint_seal)});
 }
 
 Terms read_terms(ByteView message, const std::string& origin, const Settings& wishes) {
@@ -44,64 +49,14 @@ Terms read_terms(ByteView message, const std::string& origin, const Settings& wi
           .hint = {Kind::hint, "hint", hint_bytes, hint_seal}};
 }
 
-void Terms::require_affordable(const Settings& wishes) const {
-  const u64 limit = limit_in(wishes);
-  const u64 servers = scheme.profile.servers;
-  u64 left = limit;
-  for (const auto& [count, bytes] : {std::pair{u64{1}, directory.content_bytes},
-                                     {1, hint.content_bytes},
-                                     {servers, wire.query_message_bytes()},
-                                     {servers, wire.reply_message_bytes()}}) {
-    if (bytes > left / count) {
-      fail(Status::bad_input,
-           "{}: a lookup takes a directory of {}, a hint of {}, and for each server a query of {} "
-           "and a reply of {}; that is past the limit of {}, which --set run.memory_bytes raises",
-           origin, human_bytes(directory.content_bytes), human_bytes(hint.content_bytes),
-           human_bytes(wire.query_message_bytes()), human_bytes(wire.reply_message_bytes()),
-           human_bytes(limit));
-    }
-    left -= count * bytes;
-  }
-}
-
-void Terms::require_affordable(const Download& download, const Settings& wishes) const {
-  if (download.content_bytes <= limit_in(wishes)) return;
-  fail(Status::bad_input,
-       "{}: its {} of {} is past the limit of {}, which --set run.memory_bytes raises", origin,
-       download.name, human_bytes(download.content_bytes), human_bytes(limit_in(wishes)));
-}
-
-void Terms::check(const Download& download, ByteView candidate, const std::string& from) const {
+ByteView Terms::content_of(const Download& download, ByteView candidate,
+                           const std::string& from) const {
   const Opened opened(candidate, download.kind, fmt::format("{}, the {}", from, download.name));
   opened.require(wire.subject());
   if (candidate.size() != download.message_bytes() || seal_of(candidate) != download.seal) {
     opened.refuse("not the one that the terms name; publish or fetch both again");
   }
-}
-
-PublishedDirectory Terms::open_directory(ByteView checked) const {
-  return {head, copy_of(content_of(checked)), origin};
-}
-
-ByteView content_of(ByteView checked) {
-  return checked.subspan(kHeaderBytes, checked.size() - kEnvelopeBytes);
-}
-
-Terms PublicFile::terms(const Settings& wishes) {
-  return read_terms(read_message(file_, Kind::terms, kMaxTermsBytes), file_.name(), wishes);
-}
-
-Bytes PublicFile::download(const Terms& terms, const Download& download) {
-  Bytes message = read_message(file_, download.kind, download.message_bytes());
-  terms.check(download, message, file_.name());
-  return message;
-}
-
-bool is_public_file(const fs::path& path) {
-  std::error_code ignored;
-  std::array<u8, 8> magic{};
-  if (fs::is_regular_file(path, ignored)) File::for_reading(path).read(magic);
-  return text_of(magic) == "octopirT";
+  return candidate.subspan(kHeaderBytes, download.content_bytes);
 }
 
 }  // namespace octopir

@@ -1,17 +1,12 @@
 // What a server publishes, and what a client makes of it.
 #pragma once
 
-#include <functional>
-
 #include "layout/published.hpp"
 #include "protocol/wire.hpp"
 
 namespace octopir {
 
 inline constexpr u64 kMaxTermsBytes = 8 * kKiB;
-
-/// What a client takes on a server's word, unless `run.memory_bytes` says otherwise.
-inline constexpr u64 kDefaultClientBytes = 2 * kGiB;
 
 /// All that a client needs before it asks, as three messages. A PUBLIC file is the three in a row.
 struct Publication {
@@ -20,7 +15,11 @@ struct Publication {
   Bytes hint;
 };
 
-Publication make_publication(const DatabaseFile& database, const Profile& profile, ByteView hint);
+Publication make_publication(const Directory& directory, const Profile& profile, ByteView hint);
+
+/// The terms alone, which name the other two by their seals.
+Bytes write_terms(const Directory& directory, const Profile& profile, const Digest& directory_seal,
+                  const Digest& hint_seal);
 
 /// A message that follows the terms, as they name it.
 struct Download {
@@ -42,41 +41,11 @@ struct Terms {
   Download directory;
   Download hint;
 
-  /// Refuses terms whose messages for one lookup would together pass the user's limit.
-  void require_affordable(const Settings& wishes) const;
-
-  /// The same, for one download.
-  void require_affordable(const Download& download, const Settings& wishes) const;
-
-  /// Refuses a message that is not this download.
-  void check(const Download& download, ByteView candidate, const std::string& from) const;
-
-  /// From a message that passed the check.
-  PublishedDirectory open_directory(ByteView checked) const;
+  /// What lies inside the envelope of `candidate`. Refuses a message that is not this download.
+  ByteView content_of(const Download& download, ByteView candidate, const std::string& from) const;
 };
 
 /// Rebuilds the scheme as `wishes` allow: see rebuild_scheme.
 Terms read_terms(ByteView message, const std::string& origin, const Settings& wishes);
-
-/// What lies inside the envelope.
-ByteView content_of(ByteView checked);
-
-/// Gives the checked message of a download: first the directory, then the hint.
-using Downloader = std::function<Bytes(const Terms&, const Download&)>;
-
-/// A PUBLIC file, read from its start to its end.
-class PublicFile {
- public:
-  explicit PublicFile(const fs::path& path) : file_(File::for_reading(path)) {}
-
-  Terms terms(const Settings& wishes);
-  Bytes download(const Terms& terms, const Download& download);
-
- private:
-  File file_;
-};
-
-/// Whether `path` is a regular file that starts as a PUBLIC file does.
-bool is_public_file(const fs::path& path);
 
 }  // namespace octopir

@@ -1,9 +1,7 @@
 #include "protocol/wire.hpp"
 
 #include "base/text.hpp"
-#include "client/retrieval.hpp"
 #include "protocol/parameters.hpp"
-#include "schemes/fingerprint.hpp"
 
 namespace octopir {
 namespace {
@@ -21,7 +19,7 @@ Wire::Wire(const Digest& database, const Shape& shape, const Profile& profile)
     : subject_{database, fingerprint(database, profile)},
       parameters_(parameters_text(profile)),
       servers_(profile.servers),
-      queries_(Lookups::queries_for(profile, shape, 1)),
+      queries_(queries_for(profile, shape, 1)),
       query_bytes_(profile.key_bytes + profile.query_bytes),
       reply_bytes_(profile.reply_bytes) {}
 

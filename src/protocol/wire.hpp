@@ -1,11 +1,16 @@
 // The messages of a lookup: a query to each server, and its reply.
 #pragma once
 
+#include "layout/layout.hpp"
 #include "protocol/envelope.hpp"
 #include "schemes/scheme.hpp"
-#include "store/database.hpp"
 
 namespace octopir {
+
+/// How many queries a server gets for this many lookups: fewer where a query bundles them.
+inline u64 queries_for(const Profile& profile, const Shape& shape, u64 lookups) {
+  return ceil_div(lookups * layout_of(shape).blocks_per_lookup(), profile.blocks_per_query);
+}
 
 /// The size and number of the queries and replies of every lookup in one database.
 class Wire {

@@ -61,7 +61,7 @@ Table setting_rows(const Case& job, const World& world, const std::string& gpus 
   for (const auto& [name, value] : profile.parameters) {
     scheme += fmt::format(", {} {}", name, text_of(value));
   }
-  const std::string records = shape.layout == Layout::fixed
+  const std::string records = layout_of(shape).blocks_are_records()
                                   ? human_bytes(shape.record_bytes)
                                   : fmt::format("up to {} in {}", human_bytes(shape.record_bytes),
                                                 counted(shape.blocks, "block"));

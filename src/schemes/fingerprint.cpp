@@ -6,14 +6,18 @@
 
 namespace octopir {
 
-Digest fingerprint(const Digest& database, const Profile& profile) {
-  std::string text =
-      fmt::format("octopir-fingerprint 1\ndatabase {}\nscheme {}\n", hex(database), profile.name);
+std::string parameters_text(const Profile& profile) {
+  std::string text = fmt::format("scheme {}\n", profile.name);
   for (const auto& parameter : profile.parameters) {
     std::visit([&](const auto& value) { text += fmt::format("{} {}\n", parameter.first, value); },
                parameter.second);
   }
-  return sha256(bytes_of(text));
+  return text;
+}
+
+Digest fingerprint(const Digest& database, const Profile& profile) {
+  return sha256(bytes_of(fmt::format("octopir-fingerprint 1\ndatabase {}\n{}", hex(database),
+                                     parameters_text(profile))));
 }
 
 }  // namespace octopir

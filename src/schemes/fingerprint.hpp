@@ -6,8 +6,11 @@
 
 namespace octopir {
 
-/// The SHA-256 of lines of text: "octopir-fingerprint 1", "database <digest in hexadecimal>",
-/// "scheme <name>", and then "<name> <value>" for each of the profile's parameters.
+/// "scheme <name>", then "<name> <value>" for each parameter, a line each.
+std::string parameters_text(const Profile& profile);
+
+/// The SHA-256 of the lines "octopir-fingerprint 1" and "database <digest in hexadecimal>", and
+/// then that text.
 Digest fingerprint(const Digest& database, const Profile& profile);
 
 }  // namespace octopir

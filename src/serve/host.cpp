@@ -1,5 +1,6 @@
 #include "serve/host.hpp"
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "protocol/parameters.hpp"
 #include "schemes/registry.hpp"
@@ -28,7 +29,7 @@ Host::Host(const World& world, const fs::path& database, const Settings& setting
            human_bytes(world.memory_bytes));
     }
   });
-  warn_if_weak(profile());
+  warn_if_weak(profile(), warn);
   use_threads(resources_, world);
 }
 

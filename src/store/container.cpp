@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "store/database.hpp"
 #include "store/hdf5.hpp"
 
 namespace octopir {
@@ -13,7 +14,7 @@ using h5::Handle;
 
 constexpr std::string_view kSignature = "\x89HDF\r\n\x1a\n";
 
-/// Calls `visit(name, field)` for each numeric attribute of the header.
+/// Calls `visit(name, field)` for each number that every layout has.
 template <class AnyHeader, class Visit>
 void each_number(AnyHeader& header, Visit visit) {
   visit("records", header.shape.records);
@@ -21,9 +22,6 @@ void each_number(AnyHeader& header, Visit visit) {
   visit("blocks", header.shape.blocks);
   visit("block_bytes", header.shape.block_bytes);
   visit("name_bytes", header.name_bytes);
-  if (header.shape.layout != Layout::keyed) return;
-  visit("keys", header.keys);
-  visit("tables", header.tables);
 }
 
 /// Calls `offset_of(dataset)` for each dataset of a file with this header, the payload first.
@@ -139,15 +137,15 @@ Header read_header(hid_t file, const std::string& name) {
   }
   Header header;
   const std::string layout = read_text(file, "layout");
-  const auto* known = std::ranges::find(kLayoutNames, layout);
-  if (known == kLayoutNames.end()) {
+  const auto known = std::ranges::find(layouts(), layout, &Layout::name);
+  if (known == layouts().end()) {
     fail(Status::bad_input, "{} has the layout '{}', which this octopir lacks; use a newer one",
          name, layout);
   }
-  header.shape.layout = static_cast<Layout>(known - kLayoutNames.begin());
-  each_number(header, [&](const char* key, u64& value) { value = read_number(file, key); });
-  const u64 rule = header.shape.layout == Layout::keyed ? read_number(file, "key_rule") : 0;
-  if (version == 0 || !set_key_rule(header.shape, rule) || !is_valid(header)) {
+  header.shape.layout = static_cast<LayoutKind>(known - layouts().begin());
+  const auto read = [&](const char* key) { return read_number(file, key); };
+  each_number(header, [&](const char* key, u64& value) { value = read(key); });
+  if (!(*known)->read_own_numbers(read, header) || version == 0 || !is_valid(header)) {
     throw h5::Failure("its attributes are impossible");
   }
   return header;
@@ -188,10 +186,10 @@ FileMap create_container(const fs::path& path, const std::string& shown_as, cons
     Handle file = create_file(path, header.shape.payload_bytes());
     write_text(file, "format", kDatabaseFormat);
     h5::set_attribute(file, "format_version", kDatabaseVersion);
-    write_text(file, "layout", name_of(header.shape.layout));
+    write_text(file, "layout", layout_of(header.shape).name());
     each_number(header, [&](const char* key, u64 value) { h5::set_attribute(file, key, value); });
-    if (header.shape.layout == Layout::keyed) {
-      h5::set_attribute(file, "key_rule", bits_of(header.shape.key_rule));
+    for (const auto& [key, value] : layout_of(header.shape).own_numbers(header)) {
+      h5::set_attribute(file, key, value);
     }
     FileMap map =
         map_datasets(header, [&](const Array& array) { return create_dataset(file, array); });

@@ -2,7 +2,7 @@
 // are read and written without HDF5, which allows one thread at a time.
 #pragma once
 
-#include "layout/format.hpp"
+#include "store/file_map.hpp"
 
 namespace octopir {
 

@@ -32,8 +32,7 @@ DatabaseFile::DatabaseFile(const fs::path& path)
     : file_(open_regular(path)),
       stamp_(stamp_of(status_of(file_))),
       map_(read_container(file_)),
-      hashes_(array_hashes(file_, map_)),
-      directory_(map_.header, file_.name(), std::bind_front(&DatabaseFile::read, this)) {
+      hashes_(array_hashes(file_, map_)) {
   file_.read_at(map_.digest_at, digest_);
   if (compute_digest(header(), hashes_) != digest_) {
     fail_damaged(file_, "its shape or checksums do not match its digest");

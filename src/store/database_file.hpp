@@ -1,7 +1,8 @@
 // A database that is read from its file.
 #pragma once
 
-#include "layout/directory_reader.hpp"
+#include "store/database.hpp"
+#include "store/file_map.hpp"
 #include "store/stamp.hpp"
 
 namespace octopir {
@@ -13,26 +14,20 @@ class DatabaseFile final : public Database {
   explicit DatabaseFile(const fs::path& path);
   DatabaseFile(DatabaseFile&&) = delete;
 
-  const Shape& shape() const override { return map_.header.shape; }
+  const Header& header() const override { return map_.header; }
+  std::vector<Digest> hashes() const override { return hashes_; }
+  std::string origin() const override { return file_.name(); }
   Digest digest() const override { return digest_; }
   void load(u64 offset, ByteSpan out) const override;
   void reload(u64 offset, ByteSpan out) const override;
-  Location locate(u64 index) const override { return directory_.locate(index); }
-  bool has_keys() const override { return directory_.has_keys(); }
-  std::optional<u64> find(std::string_view key) const override { return directory_.find(key); }
-  Candidates candidates(std::string_view key) const override { return directory_.candidates(key); }
 
-  const Header& header() const { return map_.header; }
   u64 file_bytes() const { return stamp_.bytes; }
 
   /// What a client needs beside the shape: offsets, lengths and names, or hash seeds.
   u64 directory_bytes() const { return octopir::directory_bytes(header()); }
 
-  /// What the digest covers of each array.
-  const std::vector<Digest>& hashes() const { return hashes_; }
-
   /// Copies bytes from within an array, and checks them.
-  void read(ArrayIndex index, u64 offset, ByteSpan out) const;
+  void read(ArrayIndex index, u64 offset, ByteSpan out) const override;
 
   /// Reads every array, with all threads, and fails at the first damage.
   void check() const;
@@ -45,7 +40,6 @@ class DatabaseFile final : public Database {
   FileMap map_;
   std::vector<Digest> hashes_;
   Digest digest_{};
-  DirectoryReader directory_;
 };
 
 }  // namespace octopir

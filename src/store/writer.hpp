@@ -3,7 +3,8 @@
 
 #include <algorithm>
 
-#include "layout/format.hpp"
+#include "layout/block.hpp"
+#include "store/file_map.hpp"
 
 namespace octopir {
 

@@ -1,2 +1,2 @@
-layer(study standard_headers octopir_engine octopir_session octopir_pack)
+layer(study standard_headers octopir_engine octopir_pack)
 optimise_lightly(octopir_study)

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "client/targets.hpp"
 #include "mpi/world.hpp"
 #include "study/deployment.hpp"
 #include "study/sources.hpp"
+#include "study/targets.hpp"
 
 namespace octopir {
 

@@ -2,12 +2,13 @@
 
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
+#include "study/examiner.hpp"
 
 namespace octopir {
 namespace {
 
 u64 queries_for(const Case& job, u64 lookups) {
-  return Lookups::queries_for(job.scheme.profile, job.database().shape(), lookups);
+  return octopir::queries_for(job.scheme.profile, job.database().shape(), lookups);
 }
 
 /// Refuses at once what would otherwise end with the kernel killing a rank, or run for days.
@@ -16,9 +17,11 @@ void check_resources(const Case& job, const World& world) {
   const u64 queries = queries_for(job, std::min(job.batch, job.lookups));
   const u64 each_bytes = profile.key_bytes + profile.query_bytes + profile.reply_bytes;
   const u64 node_bytes = world.memory_bytes * ceil_div(world.ranks.size(), world.hosts.size());
-  if (each_bytes > node_bytes / (queries * profile.servers)) {
+  // Rank 0 holds each message, and its items apart from it.
+  if (each_bytes > node_bytes / (2 * queries * profile.servers)) {
     fail(Status::environment,
-         "{} to each of {}, at {} with its reply, would not fit in {} of memory; use a smaller "
+         "{} to each of {}, at {} with its reply, would not fit twice in {} of memory; use a "
+         "smaller "
          "batch or another scheme",
          counted(queries, "query"), counted(profile.servers, "server"), human_bytes(each_bytes),
          human_bytes(node_bytes));
@@ -44,16 +47,13 @@ std::vector<Bytes> samples_of(const std::vector<std::vector<Query>>& queries) {
 }
 
 /// Fetches the case's targets in `which`, with one pass over the database.
-Pass run_pass(const Case& job, const World& world, const Deployment& deployment, Hint hint,
-              Range which, Outcome& outcome) {
+Pass run_pass(const Case& job, const World& world, const Deployment& deployment,
+              std::optional<Examiner>& examiner, Range which, Outcome& outcome) {
   Pass pass{.lookups = which.size()};
-  std::optional<Lookups> lookups;
   std::vector<std::vector<Query>> queries;
   world.ranks.on_leader([&] {
-    const Stopwatch clock;
-    const auto targets = std::span(job.targets).subspan(which.begin, which.size());
-    queries = lookups.emplace(job.scheme, job.database(), targets).make_queries(hint);
-    pass.query = clock.seconds();
+    queries = examiner->ask(which);
+    pass.query = examiner->query_seconds();
     if (outcome.samples.empty()) outcome.samples = samples_of(queries);
   });
 
@@ -63,12 +63,10 @@ Pass run_pass(const Case& job, const World& world, const Deployment& deployment,
   pass.ranks = std::move(round.phases);
 
   world.ranks.on_leader([&] {
-    const Stopwatch clock;
-    lookups->decode(round.replies);
-    pass.decode = clock.seconds();
-    outcome.suspects.insert(lookups->suspects().begin(), lookups->suspects().end());
-    u64 i = which.begin;
-    for (Fetched& fetched : std::move(*lookups).verify(job.database())) {
+    LookupResults results = examiner->finish(std::move(round.replies));
+    pass.decode = examiner->decode_seconds();
+    outcome.suspects.merge(results.suspects);
+    for (u64 i = which.begin; Fetched & fetched : results.fetched) {
       Fetched& kept = outcome.fetched[i++];
       if (kept.problem.empty()) kept = std::move(fetched);
     }
@@ -117,6 +115,8 @@ void run_passes(const Case& job, const World& world, Outcome& outcome) {
   const Bytes hint = deployment.hint();
   outcome.setup_seconds = world.ranks.collect(clock.seconds());
   outcome.fetched.resize(job.targets.size());
+  std::optional<Examiner> examiner;
+  world.ranks.on_leader([&] { examiner.emplace(job, hint); });
 
   const auto batch_at = [&](u64 first) {
     return Range{first, std::min(first + job.batch, job.lookups)};
@@ -124,28 +124,17 @@ void run_passes(const Case& job, const World& world, Outcome& outcome) {
   outcome.hardware = deployment.hardware(queries_for(job, batch_at(0).size()));
   outcome.gpus = count_gpus(world.ranks, outcome.hardware);
   for (u64 w = 0; w < job.warmup; ++w)
-    run_pass(job, world, deployment, {hint}, batch_at(0), outcome);
+    run_pass(job, world, deployment, examiner, batch_at(0), outcome);
   for (u64 r = 0; r < job.repeat; ++r) {
     for (u64 first = 0; first < job.lookups; first += job.batch) {
-      outcome.passes.push_back(run_pass(job, world, deployment, {hint}, batch_at(first), outcome));
+      outcome.passes.push_back(
+          run_pass(job, world, deployment, examiner, batch_at(first), outcome));
     }
   }
   outcome.bound_seconds = time_bound(job, deployment, outcome.passes);
   outcome.nodes = nodes_of(world.ranks);
   outcome.peak_bytes = world.ranks.collect(peak_memory_bytes());
   outcome.finished = true;
-}
-
-/// A wrong reply comes first: it must never pass for a key that is not there.
-void judge(const Case& job, const Outcome& outcome) {
-  for (u64 i = 0; i < job.targets.size(); ++i) {
-    const std::string& problem = outcome.fetched[i].problem;
-    if (!problem.empty()) fail(Status::bad_reply, "{}: {}", job.targets[i].name(), problem);
-  }
-  for (u64 i = 0; i < job.targets.size(); ++i) {
-    if (outcome.fetched[i].found) continue;
-    fail(Status::not_found, "{} is not in the database", job.targets[i].name());
-  }
 }
 
 }  // namespace
@@ -155,7 +144,7 @@ Outcome run_case(const Case& job, const World& world) {
   Outcome outcome;
   try {
     run_passes(job, world, outcome);
-    world.ranks.on_leader([&] { judge(job, outcome); });
+    world.ranks.on_leader([&] { require_records(job.targets, outcome.fetched); });
   } catch (const SharedError& error) {
     if (!outcome.finished) outcome = {};
     outcome.failure = error;

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "client/retrieval.hpp"
+#include "client/results.hpp"
 #include "study/case.hpp"
 
 namespace octopir {

@@ -155,7 +155,7 @@ def test_the_directory_is_new_and_private(octopir, chor, tmp_path):
     assert stat.S_IMODE((tmp_path / "q").stat().st_mode) == 0o700
     assert stat.S_IMODE((tmp_path / "q/secret").stat().st_mode) == 0o600
     assert "q exists" in octopir.refuses("query", "public", "--index", 8, "-o", "q")
-    assert "out of range" in octopir.refuses("query", "public", "--index", 300, "-o", "new")
+    assert "a secret" in octopir.refuses("query", "q/secret", "--index", 8, "-o", "new")
     assert not (tmp_path / "new").exists()
     assert octopir("decode", "q/secret", *chor).stdout == RECORDS[7]
 

@@ -290,7 +290,7 @@ def test_the_server_keeps_plain_http_on_loopback(octopir):
     """In a network namespace of its own, which nothing else can reach."""
     isolated = ["unshare", "--map-root-user", "--net"]
     if not shutil.which("unshare") or subprocess.run([*isolated, "true"], check=False).returncode:
-        pytest.skip("no network namespaces here; tests/unit/service checks the same addresses")
+        pytest.skip("no network namespaces here; tests/unit/client checks the same addresses")
     pack_records(octopir)
     command = octopir.command
     octopir.command = lambda *arguments, ranks: [*isolated, *command(*arguments)]

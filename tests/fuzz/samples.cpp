@@ -71,8 +71,8 @@ Bytes forged_head(ByteView numbers, ByteView body) {
   head.resize(kDirectoryHeadBytes);
   std::array<u64, kHeadNumberBytes / sizeof(u64)> n{};
   std::memcpy(n.data(), head.data(), sizeof n);
-  if (n[2] >= kLayoutNames.size()) return head;
-  Header header{{static_cast<Layout>(n[2]), n[3], n[4], n[5], n[6]}, n[7], n[8], n[9]};
+  if (n[2] >= layouts().size()) return head;
+  Header header{{static_cast<LayoutKind>(n[2]), n[3], n[4], n[5], n[6]}, n[7], n[8], n[9]};
   if (!set_key_rule(header.shape, n[10]) || !is_valid(header)) return head;
 
   const std::vector<Array> arrays = arrays_of(header);

@@ -104,7 +104,7 @@ void Conformance::run(const Trial& trial, u64 turn) {
                            record_bytes, deck().label_of(variant), threads, name_of(isa), stream));
 
   const std::vector<Target> targets{{.index = 0}, {.index = trial.records - 1}};
-  Lookups lookups(scheme, database, targets);
+  Retrieval retrieval(scheme, database, targets);
   std::vector<std::vector<Query>> queries;
   Round round;
   Bytes hint;
@@ -114,16 +114,15 @@ void Conformance::run(const Trial& trial, u64 turn) {
     const u64 memory_bytes = stream ? first.input_bytes() / 7 : first.input_bytes();
     const Deployment deployment(world().ranks, scheme, database, {.resources = {memory_bytes}});
     hint = deployment.hint();
-    world().ranks.on_leader([&] { queries = lookups.make_queries({hint}); });
-    round = deployment.ask(Lookups::queries_for(scheme.profile, database.shape(), targets.size()),
-                           queries);
+    world().ranks.on_leader([&] { queries = retrieval.make_queries({hint}); });
+    round = deployment.ask(retrieval.queries(), queries);
   }
   world().ranks.on_leader([&] {
     EXPECT_TRUE(hint == hint_locally(scheme, database.payload()));
     expect_same_as_serial(scheme, database, queries, round);
-    lookups.decode(round.replies);
-    EXPECT_THAT(lookups.suspects(), testing::IsEmpty());
-    const std::vector<Fetched> fetched = std::move(lookups).verify(database);
+    const LookupResults results = retrieval.decode(round.replies);
+    EXPECT_THAT(results.suspects, testing::IsEmpty());
+    const std::vector<Fetched>& fetched = results.fetched;
     for (u64 i = 0; i < targets.size(); ++i) {
       EXPECT_EQ(fetched[i].problem, "");
       EXPECT_TRUE(fetched[i].record == database.block(*targets[i].index)) << targets[i].name();

@@ -20,24 +20,20 @@ class MemoryDatabase : public Database {
  public:
   MemoryDatabase(Bytes payload, u64 record_bytes)
       : payload_(std::move(payload)),
-        shape_(fixed_shape(payload_.size() / record_bytes, record_bytes)) {}
+        header_{fixed_shape(payload_.size() / record_bytes, record_bytes)} {}
 
   ByteView payload() const { return payload_; }
-  Bytes block(u64 i) const {
-    return copy_of(payload().subspan(i * shape_.block_bytes, shape_.block_bytes));
-  }
 
-  const Shape& shape() const override { return shape_; }
+  const Header& header() const override { return header_; }
+  std::string origin() const override { return "memory"; }
   Digest digest() const override { return sha256(payload_); }
   void load(u64 offset, ByteSpan out) const override;
   void reload(u64 offset, ByteSpan out) const override { load(offset, out); }
-  Location locate(u64 index) const override { return {index, 0, shape_.record_bytes}; }
-  bool has_keys() const override { return false; }
-  std::optional<u64> find(std::string_view /*key*/) const override { return std::nullopt; }
+  void read(ArrayIndex /*payload*/, u64 offset, ByteSpan out) const override { load(offset, out); }
 
  private:
   Bytes payload_;
-  Shape shape_;
+  Header header_;
 };
 
 }  // namespace octopir::test

@@ -2,7 +2,6 @@
 // through the profiling interface.
 #include <mpi.h>
 
-#include "client/retrieval.hpp"
 #include "schemes/registry.hpp"
 #include "tests/mpi/harness.hpp"
 

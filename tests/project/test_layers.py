@@ -10,19 +10,28 @@ LAYERS = [
     ["kernels"],
     ["base"],
     ["config"],
-    ["schemes", "database"],
-    ["cluster"],
-    ["service", "model", "results"],
+    ["schemes", "layout"],
+    ["protocol"],
+    ["client"],
+    ["store", "mpi", "net"],
+    ["pack", "engine"],
+    ["serve", "study"],
+    ["model", "results"],
     ["cli"],
 ]
 HEIGHT = {folder: height for height, row in enumerate(LAYERS) for folder in row}
 
 # Headers that only some folders may reach, even through another header.
 CONFINED = {
-    r"mpi\.h|nccl\.h": {"cluster"},
-    r"hdf5(_hl)?\.h|H5\w+\.h": {"database", "results"},
+    r"mpi\.h": {"mpi"},
+    r"nccl\.h": {"engine"},
+    r"hdf5(_hl)?\.h|H5\w+\.h": {"store", "pack", "results"},
+    r"curl/.*|microhttpd\.h": {"net"},
     r"CLI/.*": {"cli"},
 }
+# The session, and all that it stands on, neither reads nor writes nor prints.
+SILENT = {"layout", "protocol", "client"}
+INPUT_AND_OUTPUT = r"base/(file|log|cache)\.hpp|unistd\.h|cstdio|[if]o?stream|omp\.h"
 FOREIGN_TO_KERNELS = r"(fmt|openssl|NTL|nlohmann|toml\+\+)/.*|gmp(xx)?\.h"
 
 
@@ -59,6 +68,9 @@ def violations(includes):
             for pattern, folders in CONFINED.items():
                 if re.fullmatch(pattern, name) and folder not in folders:
                     yield f"{file} reaches {name}"
+            silent = folder in SILENT and not file.startswith("protocol/message_file.")
+            if silent and re.fullmatch(INPUT_AND_OUTPUT, name):
+                yield f"{file} reaches {name}"
 
 
 def test_the_sources_keep_the_rules(root):
@@ -71,12 +83,14 @@ def test_the_sources_keep_the_rules(root):
 @pytest.mark.parametrize(
     "includes",
     [
-        {"base/a.cpp": ["cluster/b.hpp"]},
-        {"schemes/a.cpp": ["database/b.hpp"]},
+        {"base/a.cpp": ["engine/b.hpp"]},
+        {"client/a.cpp": ["store/b.hpp"]},
+        {"client/a.cpp": ["base/log.hpp"]},
+        {"schemes/a.cpp": ["layout/b.hpp"]},
         {"schemes/a.cpp": ["../cli/b.hpp"]},
         {"kernels/a.cpp": ["gmp.h"]},
-        {"cluster/a.cpp": ["hdf5.h"]},
-        {"cli/a.cpp": ["cluster/b.hpp"], "cluster/b.hpp": ["mpi.h"]},
+        {"engine/a.cpp": ["hdf5.h"]},
+        {"cli/a.cpp": ["mpi/b.hpp"], "mpi/b.hpp": ["mpi.h"]},
     ],
 )
 def test_each_kind_of_breach_is_seen(includes):

@@ -2,10 +2,12 @@
 #include "base/cache.hpp"
 #include "base/text.hpp"
 #include "layout/keyed.hpp"
+#include "layout/packed.hpp"
 #include "layout/published.hpp"
 #include "store/hdf5.hpp"
 #include "tests/fuzz/samples.hpp"
 #include "tests/fuzz/target.hpp"
+#include "tests/support/records.hpp"
 
 namespace octopir::fuzz {
 namespace {
@@ -59,22 +61,23 @@ std::vector<Bytes> file_seeds() {
 /// A failure that depended on the record could tell a server which one is wanted.
 void require_every_lookup_works(const PublishedDirectory& directory) {
   const Shape& shape = directory.shape();
-  if (shape.layout == Layout::keyed) {
+  if (shape.layout == LayoutKind::keyed) {
     for (int key = 0; key < 16; ++key) {
-      for (const u64 block : directory.candidates(std::to_string(key)))
+      const Address places = test::address_in(directory, {.key = std::to_string(key)});
+      for (const u64 block : places.blocks)
         require(block < shape.blocks, "a key's blocks are in the payload");
     }
     return;
   }
   for (u64 index = shape.records - std::min<u64>(shape.records, 400); index < shape.records;) {
-    const Location at = directory.locate(index++);
+    const Location at = test::address_in(directory, {.index = index++}).location;
     require(at.block < shape.blocks && Range{0, shape.block_bytes + 1}.contains(at.offset) &&
                 at.bytes <= shape.block_bytes - at.offset,
             "a record is inside a block");
   }
   u64 index = 0;
-  for (const std::string& name : directory.names())
-    require(directory.find(name) == index++, "a name finds its record");
+  for (const std::string& name : packed::names_in(directory))
+    require(test::index_of(directory, name) == index++, "a name finds its record");
 }
 
 /// The numbers of a head, then the body.
@@ -82,8 +85,7 @@ void run_directory(Draw& input) {
   const ByteView numbers = input.take(kHeadNumberBytes);
   const ByteView body = input.rest();
   refusing_only_as(Status::bad_input, [&] {
-    const PublishedDirectory directory(open_head(forged_head(numbers, body), "head"), copy_of(body),
-                                       "body");
+    const PublishedDirectory directory(open_head(forged_head(numbers, body), "head"), body, "body");
     never_refusing([&] { require_every_lookup_works(directory); });
   });
 }
@@ -100,16 +102,19 @@ std::vector<Bytes> directory_seeds() {
 
 /// The rule for keys, a key, then a block's content, which gets the checksum that suits it.
 void run_block(Draw& input) {
-  Shape shape{.layout = Layout::keyed, .key_rule = {input.flag(), input.flag()}};
+  Shape shape{.layout = LayoutKind::keyed, .key_rule = {input.flag(), input.flag()}};
   const std::string key = input.text();
   const ByteView content = input.rest();
   const Bytes block = joined({content, finish_block(Sha256().add(content), 0)});
   shape.block_bytes = block.size();
-  const auto refused = [&](std::string_view wanted) {
-    return is_refused([&] { keyed::rows_in_block(shape, 0, block, wanted); });
+  const auto extract = [&](const std::string& wanted) {
+    keyed::layout().extract(shape, {{.key = wanted}, {}, {0}}, {&block, 1});
+  };
+  const auto refused = [&](const std::string& wanted) {
+    return is_refused([&] { extract(wanted); });
   };
   require(refused(key) == refused(key + "?"), "a refusal says nothing of the key");
-  refusing_only_as(Status::bad_reply, [&] { keyed::rows_in_block(shape, 0, block, key); });
+  refusing_only_as(Status::bad_reply, [&] { extract(key); });
 }
 
 std::vector<Bytes> block_seeds() {

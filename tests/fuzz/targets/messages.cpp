@@ -1,7 +1,7 @@
 // What passes between a client and its servers, in the formats of docs/formats/messages.md.
 #include "base/text.hpp"
 #include "client/session.hpp"
-#include "protocol/parameters.hpp"
+#include "protocol/message_file.hpp"
 #include "schemes/local.hpp"
 #include "schemes/registry.hpp"
 #include "tests/fuzz/samples.hpp"
@@ -9,6 +9,8 @@
 
 namespace octopir::fuzz {
 namespace {
+
+void ignore(std::string_view /*warning*/) {}
 
 /// The numbers of a directory's head, then a scheme's parameters. All the digests are made to suit.
 void run_terms(Draw& input) {
@@ -23,7 +25,7 @@ void run_terms(Draw& input) {
   refusing_only_as(Status::bad_input, [&] {
     const Terms terms = read_terms(message, "terms", accepting_weak(Settings()));
     const Profile& profile = terms.scheme.profile;
-    terms.require_affordable(Settings());
+    require_affordable(terms, {});
     require(std::max({profile.query_bytes, profile.reply_bytes, profile.hint_bytes,
                       terms.head.shape().block_bytes}) <= kDefaultClientBytes,
             "a client that agrees can hold the messages");
@@ -49,22 +51,31 @@ std::vector<Bytes> terms_seeds() {
 struct Files {
   explicit Files(const fs::path& path) : database(path) {
     wishes.set("scheme.name", {{std::string("goldberg")}, "fuzz"});
-    if (database.has_keys()) {
-      wishes.set("query.keys", {{Value::List{{std::string(kSampleKey)}}}, "fuzz"});
-    }
     const Shape& shape = database.shape();
     const Scheme scheme = make_scheme({shape.blocks, shape.block_bytes}, wishes);
     published = make_publication(database, scheme.profile, {});
-    const auto lookup = query(published.terms, published.directory);
-    queries = lookup->queries();
-    secret = copy_of(lookup->secret().reveal());
+    const Session session = prepared(published.terms, published.directory);
+    const Inquiry inquiry = ask(session);
+    const Errands errands = inquiry.errands();
+    for (const Errand& errand : errands.list) queries.push_back(copy_of(errand.query));
+    secret = copy_of(session.save(inquiry).reveal());
     for (const Bytes& message : queries) replies.push_back(answer(message));
   }
 
-  std::unique_ptr<Lookup> query(ByteView terms, ByteView directory) const {
-    PublicFile file(scratch_file("public", joined({terms, directory, published.hint})));
-    return std::make_unique<Lookup>(file.terms(wishes),
-                                    std::bind_front(&PublicFile::download, &file), wishes);
+  Session prepared(ByteView terms, ByteView directory) const {
+    File file =
+        File::for_reading(scratch_file("public", joined({terms, directory, published.hint})));
+    Session session(Informant::public_file, {"public"}, {wishes});
+    while (const auto errands = session.next_errands()) {
+      session.take({{.message = read_message(file, errands->kind, errands->most_bytes)}}, ignore);
+    }
+    return session;
+  }
+
+  Inquiry ask(const Session& session) const {
+    const octopir::Target target = database.header().has_keys() ? octopir::Target{.key = kSampleKey}
+                                                                : octopir::Target{.index = 0};
+    return session.ask({&target, 1}, ignore);
   }
 
   Bytes answer(ByteView bytes) const {
@@ -78,10 +89,17 @@ struct Files {
   }
 
   void decode(ByteView saved, ByteView first_reply) const {
-    Lookup lookup(scratch_file("secret", saved));
-    lookup.add_reply(read_only_message(scratch_file("reply", first_reply), Kind::reply, kMiB), "0");
-    for (u64 server = 1; server < replies.size(); ++server) lookup.add_reply(replies[server], "n");
-    std::move(lookup).decode();
+    const auto [session, inquiry] = Session::resume(
+        read_only_message(scratch_file("secret", saved), Kind::secret, kMiB), "secret", ignore);
+    std::vector<Arrival> arrivals;
+    arrivals.reserve(replies.size());
+    for (const Bytes& reply : replies) arrivals.push_back({.message = reply});
+    arrivals[0].message = read_only_message(scratch_file("reply", first_reply), Kind::reply, kMiB);
+    // The other replies are enough, so a refusal of the first is a warning.
+    session
+        .finish(inquiry, std::move(arrivals),
+                [](std::string_view warning) { fail(Status::bad_reply, "{}", warning); })
+        .record();
   }
 
   /// Gives the saved lookup inside a secret the digest that suits it.
@@ -90,8 +108,8 @@ struct Files {
     if (message.size() < start + 2 * sizeof(Digest)) return;
     const ByteSpan saved = message.subspan(start, message.size() - start - 2 * sizeof(Digest));
     const Shape& shape = database.shape();
-    const std::string context =
-        fmt::format("goldberg {} {} {}\n", name_of(shape.layout), shape.blocks, shape.block_bytes);
+    const std::string context = fmt::format("goldberg {} {} {}\n", layout_of(shape).name(),
+                                            shape.blocks, shape.block_bytes);
     std::ranges::copy(sha256(joined({bytes_of(context), saved})), saved.end());
   }
 
@@ -136,8 +154,8 @@ void run_message(Draw& input) {
     files.decode(maybe_changed(Kind::secret, files.secret),
                  maybe_changed(Kind::reply, files.replies[0]));
   } else {
-    files.query(maybe_changed(Kind::terms, files.published.terms),
-                maybe_changed(Kind::directory, files.published.directory));
+    files.ask(files.prepared(maybe_changed(Kind::terms, files.published.terms),
+                             maybe_changed(Kind::directory, files.published.directory)));
   }
   require(forged || !changed, "damage is noticed");
 }

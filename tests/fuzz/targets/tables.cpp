@@ -6,6 +6,7 @@
 #include "pack/text_input.hpp"
 #include "tests/fuzz/samples.hpp"
 #include "tests/fuzz/target.hpp"
+#include "tests/support/records.hpp"
 
 namespace octopir::fuzz {
 namespace {
@@ -40,18 +41,11 @@ std::vector<Bytes> splitter_seeds() {
           copy_of(bytes_of("\1\1\0 a ; \"b\" ;\t\r\r;\n"sv))};
 }
 
-Bytes block_of(const Database& database, u64 number) {
-  Bytes block(database.shape().block_bytes);
-  database.load(number * block.size(), block);
-  return block;
-}
-
 /// Every record, each followed by a line feed.
 std::string all_records(const DatabaseFile& database, const Directory& directory) {
   std::string all;
   for (u64 index = 0; index < database.shape().records; ++index) {
-    const Location at = directory.locate(index);
-    all.append(text_of(directory.extract(at, block_of(database, at.block)))).push_back('\n');
+    all.append(test::look_up(database, directory, {.index = index}).value()).push_back('\n');
   }
   return all;
 }
@@ -60,16 +54,16 @@ void require_every_key_found(const DatabaseFile& database, const Directory& dire
   const Shape& shape = database.shape();
   u64 keys = 0;
   for (u64 number = 0; number < shape.blocks; ++number) {
-    const Bytes block = block_of(database, number);
-    ByteView content = checked_content(shape, number, block);
+    const Bytes block = database.block(number);
+    ByteView content = checked_content(number, block);
     for (; const auto entry = keyed::take_entry(content); ++keys) {
       std::string key(entry->spelled_key());
       for (u64 i = 0; shape.key_rule.csv && i < key.size(); ++i) {
         if (key[i] == '"') key.erase(i + 1, 1);
       }
-      const Candidates places = directory.candidates(key);
+      const std::vector<u64> places = test::address_in(directory, {.key = key}).blocks;
       require(places[0] == number || places[1] == number, "a key is where its hash says");
-      require(keyed::rows_in_block(shape, number, block, key) == copy_of(bytes_of(entry->rows)),
+      require(test::look_up(database, directory, {.key = key}) == entry->rows,
               "a key fetches its own rows");
     }
   }
@@ -94,8 +88,8 @@ void run_pack(Draw& input) {
     const DatabaseFile database(output);
     database.check();
     require(database.shape().payload_bytes() <= 3 * text.size() + 64 * kKiB, "little is wasted");
-    const PublishedDirectory directory(open_head(publish_head(database), "head"),
-                                       publish_body(database), "body");
+    const Bytes body = publish_body(database);
+    const PublishedDirectory directory(open_head(publish_head(database), "head"), body, "body");
     if (options.key) return require_every_key_found(database, directory);
     const std::string records = all_records(database, directory);
     if (options.format == "lines" && !text.starts_with(kUtf8Mark) && text.find('\r') > text.size())

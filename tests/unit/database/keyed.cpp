@@ -1,7 +1,6 @@
 // The keyed layout, with budgets so small that a few rows take the paths of a billion.
 #include <map>
 #include <random>
-#include <set>
 
 #include "layout/published.hpp"
 #include "pack/cuckoo.hpp"
@@ -38,22 +37,11 @@ class Keyed : public Scratch {
     ASSERT_EQ(database.header().keys, expected.size());
     ASSERT_LE(shape.payload_bytes(), 2 * bytes + 16 * rows.size());
 
-    const PublishedDirectory directory(open_head(publish_head(database), "head"),
-                                       publish_body(database), "body");
-    Bytes payload(shape.payload_bytes());
-    database.load(0, payload);
-    const auto look_up = [&](const std::string& key) {
-      std::set<std::string> found;
-      for (const u64 number : directory.candidates(key)) {
-        const auto block = ByteView(payload).subspan(number * shape.block_bytes, shape.block_bytes);
-        if (const auto held = rows_in_block(shape, number, block, key))
-          found.emplace(text_of(*held));
-      }
-      return found;
-    };
+    const Bytes body = publish_body(database);
+    const PublishedDirectory directory(open_head(publish_head(database), "head"), body, "body");
     for (const auto& [key, held] : expected) {
-      ASSERT_TRUE(look_up(key) == std::set{held}) << key;
-      ASSERT_TRUE(look_up(key + ' ').empty()) << key;
+      ASSERT_TRUE(test::look_up(database, directory, {.key = key}) == held) << key;
+      ASSERT_FALSE(test::look_up(database, directory, {.key = key + ' '})) << key;
     }
   }
 };
@@ -116,11 +104,11 @@ TEST(Cuckoo, ShortEntriesFillATable) {
 }
 
 TEST(KeyedBlock, AForgedBlockIsABadReply) {
-  const Shape shape{.layout = Layout::keyed, .blocks = 1, .block_bytes = 24};
+  const Shape shape{.layout = LayoutKind::keyed, .blocks = 1, .block_bytes = 24};
   const auto look_up = [&](Bytes block, u64 checked_as = 0) {
     block.resize(shape.block_bytes - sizeof(BlockChecksum));
     append(block, finish_block(Sha256().add(block), checked_as));
-    return rows_in_block(shape, 0, block, "k");
+    return layout().extract(shape, {{.key = "k"}, {}, {0}}, {&block, 1});
   };
   const Bytes good{2, 0, 1, 'k', '\n'};
   EXPECT_EQ(look_up(good), (Bytes{'k', '\n'}));

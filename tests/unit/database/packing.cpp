@@ -59,10 +59,10 @@ TEST_F(Packing, FindsEveryNameAndNoOther) {
 
   const auto database = open_database(packed(path("tree")));
   ASSERT_EQ(database->shape().records, keys.size());
-  for (u64 i = 0; i < keys.size(); ++i) ASSERT_EQ(database->find(keys[i]), i);
+  for (u64 i = 0; i < keys.size(); ++i) ASSERT_EQ(index_of(*database, keys[i]), i);
   EXPECT_EQ(record_of(*database, keys.size() - 1), "\xFF");
   for (const std::string key : {"", "A", "a ", "ab", "ab/", "ab/cd", "./a", "n", "\xFF\xFF"}) {
-    EXPECT_EQ(database->find(key), std::nullopt) << key;
+    EXPECT_EQ(index_of(*database, key), std::nullopt) << key;
   }
 }
 

@@ -46,7 +46,7 @@ TEST_F(Reading, AnyRangeOfThePayloadIsTheKeystreamAndThenZeros) {
     });
     EXPECT_EQ(record_of(*database, kRecords - 1),
               text_of(expected).substr(kPayloadBytes - 1000, 1000));
-    EXPECT_EQ(database->find("0"), std::nullopt);
+    EXPECT_FALSE(database->header().has_keys());
   }
 }
 
@@ -68,7 +68,7 @@ TEST_F(Reading, DamageSpoilsOnlyItsOwnMebibyte) {
   flip_bit(path("db.h5"), map.arrays[kPayload].at + 2 * kMiB - 1);
 
   const DatabaseFile database(path("db.h5"));
-  EXPECT_EQ(block_of(database, 2), block_of(*synthetic_database(3, kMiB, 0), 2));
+  EXPECT_EQ(database.block(2), synthetic_database(3, kMiB, 0)->block(2));
   Bytes one_byte(1);
   EXPECT_THAT([&] { database.load(kMiB, one_byte); },
               fails(Status::bad_input, "bytes 1,048,576 to 2,097,151 of its payload"));
@@ -81,7 +81,7 @@ TEST_F(Reading, AFileThatChangesIsRefusedButOneThatIsReplacedIsNot) {
   const auto replaced = open_database(path("db.h5"));
   pack_synthetic(8, 8, 2, path("db.h5"));
   replaced->reload(0, got);
-  EXPECT_EQ(got, block_of(*synthetic_database(8, 8, 1), 0));
+  EXPECT_EQ(got, synthetic_database(8, 8, 1)->block(0));
 
   const auto changed = open_database(path("db.h5"));
   fs::last_write_time(path("db.h5"), fs::last_write_time(path("db.h5")) + std::chrono::seconds(1));
@@ -92,15 +92,16 @@ TEST_F(Reading, AFileThatChangesIsRefusedButOneThatIsReplacedIsNot) {
 
 TEST_F(Reading, OnlyTheRightBlockPassesItsChecksum) {
   const auto database = open_database(packed(write("in", "same\nsame\n")));
-  const Location second = database->locate(1);
+  const Address second = test::address_in(*database, {.index = 1});
+  const Layout& layout = layout_of(database->shape());
   const auto extracting = [&](const Bytes& block) {
-    return [&, block] { database->extract(second, block); };
+    return [&, block] { layout.extract(database->shape(), second, {&block, 1}); };
   };
-  const Bytes block = block_of(*database, second.block);
-  EXPECT_EQ(text_of(database->extract(second, block)), "same");
-  EXPECT_THAT(extracting(block_of(*database, 0)), fails(Status::bad_reply, "checksum"));
+  const Bytes block = database->block(second.location.block);
+  EXPECT_EQ(record_of(*database, 1), "same");
+  EXPECT_THAT(extracting(database->block(0)), fails(Status::bad_reply, "checksum"));
   EXPECT_THAT(extracting(Bytes(block.size())), fails(Status::bad_reply, "checksum"));
-  EXPECT_THAT(extracting(Bytes(3)), fails(Status::bad_reply, "has 3 bytes"));
+  EXPECT_THAT(extracting(Bytes(3)), fails(Status::bad_reply, "checksum"));
   for (u64 i = 0; i < block.size(); ++i) {
     Bytes damaged = block;
     damaged[i] ^= 0x10;
@@ -120,7 +121,7 @@ TEST_F(Reading, NoFlippedBitGivesAWrongAnswer) {
     try {
       const DatabaseFile database(file);
       for (u64 i = 0; i < keys.size(); ++i) {
-        ASSERT_EQ(database.find(keys[i]), i) << offset;
+        ASSERT_EQ(index_of(database, keys[i]), i) << offset;
         ASSERT_EQ(record_of(database, i), keys[i] + std::string(1500, '.')) << offset;
       }
     } catch (const Error& error) {
@@ -134,7 +135,7 @@ TEST_F(Reading, NoFlippedBitGivesAWrongAnswer) {
 
 TEST_F(Reading, ADirectoryWithRightChecksumsIsStillNotTrusted) {
   const auto forged = [&](u64 offset, u64 length, u64 name_end) {
-    const Shape shape{Layout::packed, 1, /*record_bytes=*/4, 1, /*block_bytes=*/16};
+    const Shape shape{LayoutKind::packed, 1, /*record_bytes=*/4, 1, /*block_bytes=*/16};
     DatabaseWriter writer({shape, /*name_bytes=*/1}, path("db.h5"));
     BlockWriter(writer).finish();
     ArrayWriter(writer, kOffsets).append_as<u64>(offset);
@@ -144,7 +145,7 @@ TEST_F(Reading, ADirectoryWithRightChecksumsIsStillNotTrusted) {
     writer.commit();
     return [&] {
       const DatabaseFile database(path("db.h5"));
-      return record_of(database, database.find("k").value());
+      return record_of(database, index_of(database, "k").value());
     };
   };
   EXPECT_EQ(forged(4, 4, 1)(), std::string(4, '\0'));

@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "pack/pack.hpp"
+#include "tests/support/records.hpp"
 
 namespace octopir {
 
@@ -42,15 +43,10 @@ class Scratch : public testing::Test {
   fs::path directory_;
 };
 
-inline Bytes block_of(const Database& database, u64 number) {
-  Bytes block(database.shape().block_bytes);
-  database.load(number * block.size(), block);
-  return block;
-}
+using test::index_of;
 
 inline std::string record_of(const Database& database, u64 index) {
-  const Location location = database.locate(index);
-  return std::string(text_of(database.extract(location, block_of(database, location.block))));
+  return test::look_up(database, database, {.index = index}).value();
 }
 
 /// Matches a function that throws an Error with this status, whose message contains `words`.

@@ -5,8 +5,9 @@
 
 #include "client/session.hpp"
 #include "net/address.hpp"
-#include "protocol/parameters.hpp"
+#include "protocol/message_file.hpp"
 #include "schemes/registry.hpp"
+#include "store/database.hpp"
 #include "tests/support/support.hpp"
 
 namespace octopir {
@@ -108,9 +109,13 @@ void expect_forgeries_refused(const Bytes& message, u64 free_bytes, Read read) {
   }
 }
 
+void ignore(std::string_view /*warning*/) {}
+
 TEST(Messages, RefuseEveryForgedField) {
   const fs::path golden = test::source_directory() / "tests/golden/messages-v1/chor";
-  const Terms terms = PublicFile(golden / "public").terms(Settings());
+  const auto resumed =
+      Session::resume(read_only_message(golden / "secret", Kind::secret, kMiB), "secret", ignore);
+  const Terms& terms = resumed.first.terms();
   const Profile& profile = terms.scheme.profile;
   expect_forgeries_refused(terms.message, 2 * sizeof(Digest),
                            [](ByteView bytes) { read_terms(bytes, "terms", Settings()); });
@@ -121,21 +126,22 @@ TEST(Messages, RefuseEveryForgedField) {
                            });
   expect_forgeries_refused(
       read_only_message(golden / "reply.1", Kind::reply, kKiB), profile.reply_bytes,
-      [&](ByteView bytes) { Lookup(golden / "secret").add_reply(bytes, "reply"); });
+      [&](ByteView bytes) {
+        const Arrival other{.message = read_only_message(golden / "reply.0", Kind::reply, kKiB)};
+        resumed.first.finish(resumed.second, {other, {.message = copy_of(bytes)}}, ignore);
+      });
 }
 
 TEST(Terms, OfAHugeDatabaseAreRefusedBeforeAnyDownload) {
-  const fs::path golden = test::source_directory() / "tests/golden/messages-v1/chor";
+  const auto huge = synthetic_database(u64{1} << 26, kGiB, 0);
   for (const SchemeType& type : scheme_types()) {
-    Terms terms = PublicFile(golden / "public").terms(Settings());
-    const Shape shape = fixed_shape(u64{1} << 26, kGiB);
-    const Source never = [](const Terms&, const Download&) -> Bytes { throw std::logic_error(""); };
-    const auto look_up = [&] {
-      terms.scheme = make_scheme({shape.blocks, shape.block_bytes}, naming(type.name));
-      terms.wire = Wire({}, shape, terms.scheme.profile);
-      const Lookup lookup(std::move(terms), never, Settings());
+    const auto prepare = [&] {
+      const Scheme scheme = make_scheme({huge->shape().blocks, kGiB}, naming(type.name));
+      Session session(Informant::one_server, {"server"}, {naming(type.name)});
+      session.take({{.message = write_terms(*huge, scheme.profile, {}, {})}}, ignore);
+      session.next_errands();
     };
-    EXPECT_THROW(look_up(), Error) << type.name;
+    EXPECT_THROW(prepare(), Error) << type.name;
   }
 }
 

@@ -1,0 +1,192 @@
+// A session's lookups: from targets to query messages, and from reply messages to results.
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "client/session.hpp"
+
+namespace octopir {
+namespace {
+
+/// The replies that have come, each matched to the query message that it answers.
+class Inbox {
+ public:
+  Inbox(const Terms& terms, u64 queries)
+      : replies(queries, std::vector<std::optional<Reply>>(terms.scheme.profile.servers)),
+        origins(terms.scheme.profile.servers),
+        wire_(terms.wire) {}
+
+  void expect(u64 server, const Digest& seal, u64 first_query) {
+    awaited_.insert({{server, seal}, first_query});
+  }
+
+  /// A reply that is damaged, or answers another query, is Status::bad_reply and changes nothing.
+  void add(const Arrival& arrival) {
+    Wire::Delivery delivery = wire_.read_reply(arrival.message, arrival.origin);
+    const u64 server = delivery.server;
+    if (arrival.server.value_or(server) != server) {
+      fail(Status::bad_reply, "{}: it replies as server {}, but is server {}", arrival.origin,
+           server, *arrival.server);
+    }
+    const Name name{server, delivery.query_seal};
+    const auto query = awaited_.lower_bound(name);
+    if (query == awaited_.end() || query->first != name) refuse_unawaited(arrival.origin, name);
+    for (u64 q = query->second; Reply & reply : delivery.replies) {
+      replies[q++][server] = std::move(reply);
+    }
+    awaited_.erase(query);
+    answered_.insert(name);
+    origins[server] = arrival.origin;
+  }
+
+  /// The servers that were asked, and have not answered everything.
+  std::set<u64> missing() const {
+    std::set<u64> servers;
+    for (const auto& query : awaited_) servers.insert(query.first.first);
+    return servers;
+  }
+
+  std::vector<std::vector<std::optional<Reply>>> replies;  ///< [query][server]
+  std::vector<std::string> origins;                        ///< [server]
+
+ private:
+  using Name = std::pair<u64, Digest>;  // a server, and the seal of a query to it
+
+  [[noreturn]] void refuse_unawaited(const std::string& origin, const Name& name) const {
+    if (answered_.contains(name)) {
+      fail(Status::bad_input, "{} and {} are both replies to query.{}; give each server's once",
+           origins[name.first], origin, name.first);
+    }
+    fail(Status::bad_reply, "{}: the reply to another query; it must answer this lookup's query.{}",
+         origin, name.first);
+  }
+
+  const Wire& wire_;
+  std::multimap<Name, u64> awaited_;  ///< queries without randomness are all the same
+  std::set<Name> answered_;
+};
+
+std::string absence_of(const std::set<u64>& servers) {
+  std::vector<std::string> names;
+  names.reserve(servers.size());
+  for (const u64 server : servers) names.push_back(fmt::format("server {}", server));
+  return fmt::format("the repl{} missing from {}", names.size() == 1 ? "y is" : "ies are",
+                     listed(names, "and"));
+}
+
+}  // namespace
+
+Secret as_secret(Bytes message) {
+  Secret secret(message.size());
+  std::ranges::copy(message, secret.reveal().begin());
+  wipe(message);
+  return secret;
+}
+
+Errands Inquiry::errands() const {
+  const Profile& profile = terms_->scheme.profile;
+  Errands errands{.kind = Kind::reply, .most_bytes = terms_->wire.reply_message_bytes()};
+  for (const Sent& sent : sent_) {
+    if (!sent.message.empty()) errands.list.push_back({sent.server, sent.message});
+  }
+  // One reply more than decoding needs is the fewest that show up a liar.
+  if (retrieval_.queries() == terms_->wire.queries()) errands.enough = profile.replies_needed + 1;
+  return errands;
+}
+
+Inquiry Session::ask(std::span<const Target> targets, const Warn& warn) const {
+  const Wire& wire = terms_->wire;
+  warn_if_weak(terms_->scheme.profile, warn);
+  Inquiry inquiry(*terms_, Retrieval(terms_->scheme, *directory_, targets));
+  std::vector<std::vector<Query>> queries = inquiry.retrieval_.make_queries({hint_});
+  for (const u64 server : usable_) {
+    const std::vector<Query> mine = std::move(queries[server]);
+    for (u64 first = 0; first < mine.size(); first += wire.queries()) {
+      Bytes message = wire.write_query(server, std::span(mine).subspan(first, wire.queries()));
+      inquiry.sent_.push_back({server, first, seal_of(message), std::move(message)});
+    }
+  }
+  return inquiry;
+}
+
+void Session::require_possible(const Inquiry& inquiry) const {
+  for (const Address& address : inquiry.retrieval_.addresses()) {
+    if (const auto why = objection_to(address.target, terms_->head.header)) {
+      fail(Status::bad_input, "{}: {}", terms_->origin, *why);
+    }
+  }
+}
+
+Secret Session::save(const Inquiry& inquiry) const {
+  std::vector<Digest> seals(terms_->scheme.profile.servers);
+  for (const Inquiry::Sent& sent : inquiry.sent_) seals[sent.server] = sent.seal;
+  const Secret saved = inquiry.retrieval_.save();
+  std::vector<MessageField> fields{Sized{terms_->message}};
+  for (const Digest& query : seals) fields.emplace_back(ByteView(query));
+  fields.emplace_back(Sized{saved.reveal()});
+  return as_secret(seal(Kind::secret, terms_->wire.subject(), fields));
+}
+
+std::pair<Session, Inquiry> Session::resume(ByteView secret, const std::string& origin,
+                                            const Warn& warn) {
+  Opened opened(secret, Kind::secret, origin);
+  Session session(Informant::one_server, {}, {Settings()});
+  session.terms_ =
+      std::make_unique<Terms>(read_terms(opened.sized(), origin, accepting_weak(Settings())));
+  const Terms& terms = *session.terms_;
+  opened.require(terms.wire.subject());
+  warn_if_weak(terms.scheme.profile, warn);
+
+  std::vector<Inquiry::Sent> sent;
+  while (sent.size() < terms.scheme.profile.servers)
+    sent.push_back({sent.size(), 0, opened.digest()});
+  Inquiry inquiry(terms, Retrieval(terms.scheme, terms.head.shape(), opened.sized(), origin));
+  inquiry.sent_ = std::move(sent);
+  opened.finish();
+  return {std::move(session), std::move(inquiry)};
+}
+
+LookupResults Session::finish(const Inquiry& inquiry, std::vector<Arrival> arrivals,
+                              const Warn& warn) const {
+  require_possible(inquiry);
+  const Profile& profile = terms_->scheme.profile;
+  Inbox inbox(*terms_, inquiry.retrieval_.queries());
+  std::set<u64> asked;
+  for (const Inquiry::Sent& sent : inquiry.sent_) {
+    inbox.expect(sent.server, sent.seal, sent.first_query);
+    asked.insert(sent.server);
+  }
+
+  std::vector<Error> failures;
+  for (Arrival& next : arrivals) {
+    const Arrival arrival = std::move(next);
+    try {
+      arrival.failure ? failures.push_back(*arrival.failure) : inbox.add(arrival);
+    } catch (const Error& error) {
+      if (error.status() != Status::bad_reply) throw;
+      failures.push_back(error);
+    }
+  }
+  const std::set<u64> missing = inbox.missing();
+  const u64 left = asked.size() - missing.size();
+  bear_failures(failures, left, profile, warn);
+  if (left < profile.replies_needed) {
+    return inquiry.retrieval_.give_up(
+        inbox.replies,
+        fmt::format("{}: {} of {} servers replied, and {} needs {}", absence_of(missing), left,
+                    profile.servers, profile.name, profile.replies_needed));
+  }
+  if (missing.size() > failures.size()) warn(absence_of(missing));
+  if (left < profile.servers && left == profile.replies_needed) {
+    warn("with no reply to spare, a server that lies could go unnoticed");
+  }
+
+  LookupResults results = inquiry.retrieval_.decode(inbox.replies);
+  for (const u64 server : results.suspects) {
+    warn(fmt::format("{}: a wrong reply from server {}, which was left out", inbox.origins[server],
+                     server));
+  }
+  return results;
+}
+
+}  // namespace octopir

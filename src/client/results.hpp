@@ -1,0 +1,32 @@
+// How lookups ended, and the verdict on them.
+#pragma once
+
+#include <set>
+
+#include "layout/layout.hpp"
+
+namespace octopir {
+
+struct Fetched {
+  Bytes record;         ///< as decoded
+  bool found = false;   ///< whether the database has such a record; look at `problem` first
+  std::string problem;  ///< why the replies are wrong or too few; empty if they are not
+  u64 query_bytes = 0;  ///< of the scheme's queries that carried it, over all servers
+  u64 reply_bytes = 0;
+};
+
+struct LookupResults {
+  std::vector<Address> addresses;  ///< [lookup]
+  std::vector<Fetched> fetched;    ///< likewise
+  std::vector<Bytes> blocks;       ///< those of all the addresses, as retrieved
+  std::set<u64> suspects;          ///< servers whose replies were found to be wrong
+
+  /// The record of the first lookup, if require_records lets it pass.
+  Bytes record() &&;
+};
+
+/// Fails unless each lookup gave a record. A wrong reply comes first: it must never pass for a key
+/// that is not there.
+void require_records(std::span<const Target> targets, std::span<const Fetched> fetched);
+
+}  // namespace octopir
