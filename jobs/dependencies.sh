@@ -12,9 +12,9 @@ source "$(dirname "$(realpath "$0")")/common.sh"
 
 apt_packages=(g++ cmake ninja-build libopenmpi-dev openmpi-bin libgmp-dev libntl-dev libhdf5-dev
   libssl-dev libcli11-dev libtomlplusplus-dev libfmt-dev nlohmann-json3-dev libmicrohttpd-dev
-  libcurl4-openssl-dev libcsv-dev pkg-config tzdata)
+  libcurl4-openssl-dev libcsv-dev libxxhash-dev pkg-config tzdata)
 conda_packages=(gcc gxx binutils cmake ninja openmpi gmp ntl 'hdf5=1.14.*=nompi*'
-  openssl cli11 tomlplusplus fmt nlohmann_json libmicrohttpd libcurl pkg-config tzdata)
+  openssl cli11 tomlplusplus fmt nlohmann_json libmicrohttpd libcurl xxhash pkg-config tzdata)
 tests=OFF
 
 case $* in

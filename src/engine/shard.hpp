@@ -4,17 +4,10 @@
 #include <functional>
 
 #include "base/pages.hpp"
-#include "schemes/server.hpp"
-#include "store/database.hpp"
+#include "engine/streamed_payload.hpp"
+#include "schemes/scheme.hpp"
 
 namespace octopir {
-
-/// Cuts `bytes` of the payload where the checksums do, and gives thread t the t-th run of pieces:
-/// the same part that it will scan.
-void for_each_span(Range bytes, const std::function<void(Range)>& visit);
-
-/// Hashing is slower than a fast disk, so a streamed shard is checked once and not on each pass.
-void check_payload(const Database& database, Range bytes);
 
 class Shard {
  public:
@@ -23,28 +16,33 @@ class Shard {
   Shard(const Database& database, Range rows, u64 row_bytes, u64 memory_bytes);
 
   Range rows() const { return rows_; }
-  bool streams() const { return tile_rows_ < rows_.size(); }
+  bool streams() const { return stream_.has_value(); }
 
-  /// Shows all the rows to `visit`, in order. When streaming, another thread reads the next tile
-  /// during each visit.
+  /// Shows all the rows to `visit`, in order. When streaming, another thread reads and checks the
+  /// next ones during each visit.
   void for_each_tile(const std::function<void(const Tile&)>& visit) const;
 
   /// Reads the rows and does nothing with them, which bounds the speed of a scan.
   void read_plainly() const;
 
  private:
-  u64 tiles() const { return ceil_div(rows_.size(), tile_rows_); }
+  class Handover;
 
-  /// Tile `t` from the database, into the half of the memory that the tile before did not use.
-  Tile read_tile(u64 t) const;
+  /// The reading thread's part of for_each_tile.
+  void read_ahead(Handover& handover) const;
 
-  void load() const;
+  /// The rows of the tile that starts at `first`.
+  Range tile_from(u64 first) const { return rows_.overlap({first, first + tile_rows_}); }
 
-  const Database& database_;
+  /// The start of one of the memory's two halves, which the reads use in turn.
+  ByteSpan room_for(u64 rows, u64 turn) const;
+
   Range rows_;
   u64 row_bytes_;
   u64 tile_rows_;
+  u64 half_rows_;  ///< whole tiles
   Pages memory_;
+  std::optional<StreamedPayload> stream_;
 };
 
 }  // namespace octopir

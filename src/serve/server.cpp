@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "mpi/threads.hpp"
 #include "net/credentials.hpp"
 #include "serve/routes.hpp"
 
@@ -139,7 +140,10 @@ void serve(Host& host, const ServerOptions& options) {
   const Ranks& ranks = host.ranks();
   stop_on(SIGUSR1);
   std::optional<Front> front;
-  ranks.on_leader([&] { front.emplace(host, options); });
+  ranks.on_leader([&] {
+    const Unpinned for_its_threads;
+    front.emplace(host, options);
+  });
   host.load();
   Publication publication = host.publish();
 

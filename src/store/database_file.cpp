@@ -29,10 +29,10 @@ File open_regular(const fs::path& path) {
 }  // namespace
 
 DatabaseFile::DatabaseFile(const fs::path& path)
-    : file_(open_regular(path)),
-      stamp_(stamp_of(status_of(file_))),
-      map_(read_container(file_)),
-      hashes_(array_hashes(file_, map_)) {
+    : file_(open_regular(path)), stamp_(stamp_of(status_of(file_))), map_(read_container(file_)) {
+  for (const Array& array : map_.arrays) {
+    hashes_.push_back(checksums_.emplace_back(file_, array).hash());
+  }
   file_.read_at(map_.digest_at, digest_);
   if (compute_digest(header(), hashes_) != digest_) {
     fail_damaged(file_, "its shape or checksums do not match its digest");
@@ -44,32 +44,43 @@ void DatabaseFile::load(u64 offset, ByteSpan out) const {
 }
 
 void DatabaseFile::reload(u64 offset, ByteSpan out) const {
-  read_unchanged(file_, stamp_, map_.arrays[kPayload].at + offset,
-                 clip_to_payload(shape(), offset, out));
+  explaining_failure([&] {
+    file_.read_at(map_.arrays[kPayload].at + offset, clip_to_payload(shape(), offset, out));
+  });
 }
 
 void DatabaseFile::check() const {
   Progress progress("checking " + file_.name(), shape().payload_bytes() + directory_bytes());
   std::mutex progress_mutex;
-  for (const Array& array : map_.arrays) {
+  for (u64 index = 0; index < map_.arrays.size(); ++index) {
+    const Array& array = map_.arrays[index];
     parallel_for(array.spans(), [&](u64 span) {
       Bytes bytes(array.span(span).size());
-      read_span(array, span, bytes);
+      read_span(index, span, bytes);
       const std::scoped_lock lock(progress_mutex);
       progress.advance(bytes.size());
     });
   }
 }
 
-void DatabaseFile::read_span(const Array& array, u64 span, ByteSpan out) const {
+void DatabaseFile::read_span(u64 index, u64 span, ByteSpan out) const {
+  const Array& array = map_.arrays[index];
   const Range bytes = array.span(span);
-  Digest checksum{};
-  read_unchanged(file_, stamp_, array.at + bytes.begin, out);
-  read_unchanged(file_, stamp_, array.checksums_at + span * sizeof checksum, checksum);
-  if (sha256(out) != checksum) {
+  explaining_failure([&] {
+    file_.read_at(array.at + bytes.begin, out);
+    if (checksums_[index].match(span, out)) return;
     fail_damaged(
         file_, fmt::format("bytes {} to {} of its {} fail their checksum", with_commas(bytes.begin),
                            with_commas(bytes.end - 1), array.name));
+  });
+}
+
+void DatabaseFile::explaining_failure(const std::function<void()>& read) const {
+  try {
+    read();
+  } catch (const Error& error) {
+    if (error.status() == Status::bad_input) require_unchanged(file_, stamp_);
+    throw;
   }
 }
 
@@ -81,10 +92,10 @@ void DatabaseFile::read(ArrayIndex index, u64 offset, ByteSpan out) const {
     const Range bytes = array.span(span);
     const u64 count = std::min<u64>(out.size(), bytes.end - offset);
     if (count == bytes.size()) {
-      read_span(array, span, out.first(count));
+      read_span(index, span, out.first(count));
     } else {
       whole.resize(bytes.size());
-      read_span(array, span, whole);
+      read_span(index, span, whole);
       std::memcpy(out.data(), &whole[offset - bytes.begin], count);
     }
     offset += count;

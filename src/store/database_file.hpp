@@ -1,6 +1,10 @@
 // A database that is read from its file.
 #pragma once
 
+#include <deque>
+#include <functional>
+
+#include "store/checksums.hpp"
 #include "store/database.hpp"
 #include "store/file_map.hpp"
 #include "store/stamp.hpp"
@@ -8,7 +12,7 @@
 namespace octopir {
 
 /// Opening checks the shape and the checksums against the digest. Whatever is read later is checked
-/// against those checksums, so no damage passes for data.
+/// against those checksums, so that neither damage nor another database passes for its data.
 class DatabaseFile final : public Database {
  public:
   explicit DatabaseFile(const fs::path& path);
@@ -33,11 +37,15 @@ class DatabaseFile final : public Database {
   void check() const;
 
  private:
-  void read_span(const Array& array, u64 span, ByteSpan out) const;
+  void read_span(u64 index, u64 span, ByteSpan out) const;
+
+  /// Runs `read`. The stamp never decides whether bytes are good: it only explains a failure.
+  void explaining_failure(const std::function<void()>& read) const;
 
   File file_;
   Stamp stamp_;
   FileMap map_;
+  std::deque<Checksums> checksums_;
   std::vector<Digest> hashes_;
   Digest digest_{};
 };

@@ -1,5 +1,6 @@
 #include "study/case.hpp"
 
+#include "base/log.hpp"
 #include "schemes/registry.hpp"
 
 namespace octopir {
@@ -47,6 +48,11 @@ Case make_case(const Settings& settings, const World& world, OpenDatabase source
     if (world.ranks.leads()) made.targets = targets_in(settings, made.database());
   });
   made.lookups = world.ranks.collect<u64>(made.targets.size()).front();
+  if (made.batch > made.lookups) {
+    warn(
+        fmt::format("query.batch is {}, but there are only {} to batch", made.batch, made.lookups));
+    made.batch = made.lookups;
+  }
   return made;
 }
 

@@ -80,3 +80,10 @@ def test_a_name_cannot_steer_the_terminal(octopir, tmp_path):
     dry = octopir("run", "d.toml", "--set", f"database.path={name[2:]}", "--dry-run", "--json")
     assert "\\u202e\\u009bé.h5" in dry.stdout.decode()
     assert json.loads(dry.stdout)["cases"][0]["settings"]["database.path"].endswith(name[2:])
+
+
+def test_results_hold_the_batch_that_ran(octopir, tmp_path):
+    three = ("--set", "query.random=3", "--set", "query.batch=64")
+    assert "query.batch is 64" in octopir("run", "d.toml", *three, "-o", "r.h5").error
+    with h5py.File(tmp_path / "r.h5") as results:
+        assert results["cases/0"].attrs["batch"] == 3

@@ -1,6 +1,7 @@
 // Which GPU a rank takes, where its shard lives, and what happens when CUDA or NCCL fails.
 #include "schemes/registry.hpp"
 #include "tests/emulation/fixture.hpp"
+#include "tests/support/flaky_database.hpp"
 
 namespace octopir::test {
 namespace {
@@ -69,6 +70,14 @@ TEST_F(GpuCluster, AShardCrossesTheBusAgainOnlyIfItStreams) {
       EXPECT_EQ(machine.uploaded_bytes < shard / 2, fits);
     }
   }
+}
+
+TEST_F(GpuCluster, WhatStreamsFromTheDiskIsChecked) {
+  FlakyDatabase flaky(copy_of(database_.payload()), kBlocks.bytes);
+  const Answerer server(ranks_, scheme_, flaky, on_gpus(6 * kBlocks.bytes, 6 * kBlocks.bytes));
+  flaky.wrong_at = kBlocks.total_bytes() - 1;
+  expect_right_replies(server);
+  EXPECT_EQ(flaky.loads_after_a_fault, is_last() ? 1U : 0U);
 }
 
 TEST_F(GpuCluster, AShardLargerThanTheGpuStreamsUnasked) {

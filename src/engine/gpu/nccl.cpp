@@ -5,6 +5,7 @@
 
 #include "base/log.hpp"
 #include "kernels/bytes/gpu.hpp"
+#include "mpi/threads.hpp"
 #include "mpi/watchdog.hpp"
 
 namespace octopir {
@@ -28,6 +29,7 @@ std::chrono::seconds time_to_start() {
 
 std::unique_ptr<Nccl> Nccl::join(const Ranks& group, const Gpu& gpu) {
   if (group.size() == 1 || std::ranges::max(group.collect(gpu.sharers)) > 1) return nullptr;
+  const Unpinned for_its_threads;
   // When one rank cannot reach the others, NCCL keeps all of them waiting.
   std::optional<Watchdog> watchdog;
   group.on_leader([&] {

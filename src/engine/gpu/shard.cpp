@@ -1,6 +1,5 @@
 #include "engine/gpu/shard.hpp"
 
-#include "engine/shard.hpp"
 #include "kernels/bytes/gpu.hpp"
 
 namespace octopir {
@@ -43,11 +42,11 @@ DeviceShard::DeviceShard(const Database& database, Range rows, u64 row_bytes, u6
   pinned_.emplace((all_pinned_ ? rows.size() : std::min(rows.size(), 2 * tile_rows_)) * pitch);
 
   if (streams_ && !all_pinned_) {
-    check_payload(database, rows.times(row_bytes));
+    from_disk_.emplace(database, rows.times(row_bytes), tile_rows_ * row_bytes);
     return;
   }
   for (u64 t = 0; t < tiles(); ++t) {
-    read_tile(t, /*checked=*/true);
+    read_tile(t);
     if (!streams_) send_tile(t, resident_.data() + t * tile_rows_ * pitch);
   }
   copies_.synchronize();
@@ -64,13 +63,13 @@ ByteSpan DeviceShard::pinned_tile(u64 t) const {
                                   rows_of_tile(t).size() * pitch_);
 }
 
-void DeviceShard::read_tile(u64 t, bool checked) const {
+void DeviceShard::read_tile(u64 t) const {
   slots_[t % 2].arrived.synchronize();
   const Range all = rows_of_tile(t).times(row_bytes_);
   const ByteSpan tile = pinned_tile(t);
   for_each_span(all, [&](Range span) {
     const ByteSpan out = tile.subspan(span.begin - all.begin, span.size());
-    checked ? database_.load(span.begin, out) : database_.reload(span.begin, out);
+    from_disk_ ? from_disk_->read(span.begin, out) : database_.load(span.begin, out);
   });
   spread_rows(tile, row_bytes_, pitch_);
 }
@@ -86,7 +85,7 @@ void DeviceShard::for_each_tile(const std::function<void(const DeviceTile&)>& vi
   if (!streams_) return visit({rows_, resident_.data(), pitch_});
 
   const auto fetch = [&](u64 t) {
-    if (!all_pinned_) read_tile(t, /*checked=*/false);
+    if (from_disk_) read_tile(t);
     copies_.wait_for(slots_[t % 2].scanned);
     send_tile(t, slots_[t % 2].memory.data());
   };

@@ -6,8 +6,8 @@
 #include <functional>
 
 #include "engine/gpu/gpu.hpp"
+#include "engine/streamed_payload.hpp"
 #include "schemes/device_server.hpp"
-#include "store/database.hpp"
 
 namespace octopir {
 
@@ -46,7 +46,7 @@ class DeviceShard {
   ByteSpan pinned_tile(u64 t) const;
 
   /// Tile `t` from the database to there, once the tile before it in that place has left.
-  void read_tile(u64 t, bool checked) const;
+  void read_tile(u64 t) const;
 
   void send_tile(u64 t, u8* to) const;
 
@@ -58,6 +58,7 @@ class DeviceShard {
   bool streams_;
   bool all_pinned_;
   u64 tile_rows_;
+  std::optional<StreamedPayload> from_disk_;
   DeviceBuffer<u8> resident_;
   std::array<Slot, 2> slots_;
   kernels::cuda::Stream copies_;

@@ -75,7 +75,7 @@ TEST_F(Reading, DamageSpoilsOnlyItsOwnMebibyte) {
   EXPECT_THAT([&] { database.check(); }, fails(Status::bad_input, "is damaged"));
 }
 
-TEST_F(Reading, AFileThatChangesIsRefusedButOneThatIsReplacedIsNot) {
+TEST_F(Reading, AFileThatShrinksIsRefusedButOneThatIsReplacedOrTouchedIsNot) {
   Bytes got(8);
   pack_synthetic(8, 8, 1, path("db.h5"));
   const auto replaced = open_database(path("db.h5"));
@@ -85,9 +85,23 @@ TEST_F(Reading, AFileThatChangesIsRefusedButOneThatIsReplacedIsNot) {
 
   const auto changed = open_database(path("db.h5"));
   fs::last_write_time(path("db.h5"), fs::last_write_time(path("db.h5")) + std::chrono::seconds(1));
-  EXPECT_THAT([&] { changed->reload(0, got); }, fails(Status::bad_input, "changed while"));
+  changed->load(0, got);
+  EXPECT_EQ(got, block_of(*synthetic_database(8, 8, 2), 0));
   fs::resize_file(path("db.h5"), 100);
   EXPECT_THAT([&] { changed->load(0, got); }, fails(Status::bad_input, "changed while"));
+}
+
+TEST_F(Reading, ADatabaseCopiedOverAnOpenOneDoesNotPassWithItsOwnChecksums) {
+  pack_synthetic(8, 8, 2, path("other.h5"));
+  for (const bool read_before : {false, true}) {
+    pack_synthetic(8, 8, 1, path("db.h5"));
+    const auto database = open_database(path("db.h5"));
+    if (read_before) block_of(*database, 0);
+    const auto time = fs::last_write_time(path("db.h5"));
+    fs::copy_file(path("other.h5"), path("db.h5"), fs::copy_options::overwrite_existing);
+    fs::last_write_time(path("db.h5"), time);
+    EXPECT_THAT([&] { block_of(*database, 0); }, fails(Status::bad_input, "fail their checksum"));
+  }
 }
 
 TEST_F(Reading, OnlyTheRightBlockPassesItsChecksum) {
