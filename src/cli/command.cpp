@@ -1,11 +1,11 @@
 #include "cli/command.hpp"
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <sstream>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "config/quantity.hpp"
 #include "results/version.hpp"
 
 namespace octopir::cli {
@@ -67,13 +67,22 @@ Argument Parser::value(const std::string& name, const std::string& type, const s
 }
 
 u64 Parser::number_in(const std::string& name, const std::string& text, Range allowed) {
-  u64 number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size() || !allowed.contains(number)) {
+  const auto number = parse_count(text);
+  if (!number || !allowed.contains(*number)) {
     fail(Status::bad_input, "{} {}: out of range or not a number; give an integer from {} to {}",
          name, text, allowed.begin, allowed.end - 1);
   }
-  return number;
+  return *number;
+}
+
+u64 Parser::size_in(const std::string& name, const std::string& text, Range allowed) {
+  const auto size = parse_size(text);
+  if (!size || !allowed.contains(*size)) {
+    fail(Status::bad_input,
+         "{} {}: out of range or not a size; give from {} to {} bytes, as in 4096, 4KiB or 1.5MB",
+         name, text, allowed.begin, allowed.end - 1);
+  }
+  return *size;
 }
 
 std::vector<std::string> options_of(const Command& command) {

@@ -45,12 +45,21 @@ class Parser {
     return value(name, type, help, [&target](const std::string& given) { target = given; });
   }
 
-  /// A decimal number within a range. CLI11 by itself reads 010 as 8, and -1 as 2^64 - 1.
+  /// A decimal number within a range, as 1000 or 1e3. CLI11 reads 010 as 8, and -1 as 2^64 - 1.
   template <class Target>
   Argument number(const std::string& name, Target& target, Range allowed,
                   const std::string& help) const {
     return value(name, "N", help, [&target, name, allowed](const std::string& given) {
       target = number_in(name, given, allowed);
+    });
+  }
+
+  /// A count of bytes, which may have a unit: 4096, 4KiB or "1.5 GB".
+  template <class Target>
+  Argument size(const std::string& name, Target& target, Range allowed,
+                const std::string& help) const {
+    return value(name, "SIZE", help, [&target, name, allowed](const std::string& given) {
+      target = size_in(name, given, allowed);
     });
   }
 
@@ -68,6 +77,7 @@ class Parser {
   Argument value(const std::string& name, const std::string& type, const std::string& help,
                  const std::function<void(const std::string&)>& store) const;
   static u64 number_in(const std::string& name, const std::string& text, Range allowed);
+  static u64 size_in(const std::string& name, const std::string& text, Range allowed);
 
   CLI::App& app_;
 };

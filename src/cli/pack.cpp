@@ -18,7 +18,7 @@ void declare(const Parser& parser, PackArguments& a) {
   a.output.declare(parser);
   parser.text("--format", a.options.format, "FORMAT",
               "lines, csv, files or binary (by default, from the input and the other options)");
-  parser.number("--record-bytes", a.options.record_bytes, {1, kMaxRecordBytes + 1},
+  parser.size("--record-bytes", a.options.record_bytes, {1, kMaxRecordBytes + 1},
                 "The size of each record of a binary input");
   parser.text("--key", a.options.key, "COLUMN",
               "Look rows up by this column: its name, or its number from 1");

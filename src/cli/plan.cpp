@@ -35,7 +35,7 @@ void declare(const Parser& parser, PlanArguments& a) {
   model::Scenario& scenario = a.question.scenario;
   parser.number("--records", scenario.database.count, {1, kMaxRecords + 1}, "How many").required();
   parser
-      .number("--record-bytes", scenario.database.bytes, {1, kMaxRecordBytes + 1},
+      .size("--record-bytes", scenario.database.bytes, {1, kMaxRecordBytes + 1},
               "The size of each")
       .required();
   parser

@@ -16,7 +16,7 @@ struct SynthArguments {
 void declare(const Parser& parser, SynthArguments& a) {
   a.output.declare(parser);
   parser.number("--records", a.records, {1, kMaxRecords + 1}, "How many").required();
-  parser.number("--record-bytes", a.record_bytes, {1, kMaxRecordBytes + 1}, "The size of each")
+  parser.size("--record-bytes", a.record_bytes, {1, kMaxRecordBytes + 1}, "The size of each")
       .required();
   parser.number("--seed", a.seed, {0, kLargestInteger + 1}, "Fixes the bytes (default: 0)");
 }

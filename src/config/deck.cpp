@@ -20,7 +20,8 @@ std::string without_sweep(const std::string& key) {
 
 std::vector<std::string> excluded_by(const std::string& key) {
   static const std::vector<std::vector<std::string>> alternatives{
-      {"database.path", "database.records", "database.records_per_rank"},
+      {"database.path", "database.records", "database.records_per_rank", "database.bytes",
+       "database.bytes_per_rank"},
       {"query.indices", "query.keys", "query.random"}};
   for (const auto& keys : alternatives) {
     if (std::ranges::find(keys, key) != keys.end()) return keys;
@@ -69,7 +70,11 @@ void Deck::set(const std::string& key, Setting setting) {
     fail(Status::bad_input, "{}: the sweep over {} must be a list of one or more values, not {}",
          setting.origin, swept, setting.value.as_toml());
   }
-  if (std::ranges::find(sweep_, swept, &Axis::key) != sweep_.end()) {
+  const std::vector<std::string> rivals = excluded_by(swept);
+  auto axis = std::ranges::find_if(
+      sweep_, [&](const Axis& other) { return std::ranges::count(rivals, other[0].key) > 0; });
+  if (axis == sweep_.end()) axis = sweep_.emplace(axis);
+  if (std::ranges::find(*axis, swept, &Swept::key) != axis->end()) {
     fail(Status::bad_input, "{}: {} is swept twice; keep one list", setting.origin, swept);
   }
   if (swept == "scheme.name") {
@@ -77,12 +82,13 @@ void Deck::set(const std::string& key, Setting setting) {
       if (const auto* name = std::get_if<std::string>(&value.held)) swept_schemes_.push_back(*name);
     }
   }
-  sweep_.push_back({swept, *values, setting.origin});
+  axis->push_back({swept, *values, setting.origin});
 }
 
 void Deck::remove(const std::string& key) {
   fixed_.erase(key);
-  std::erase_if(sweep_, [&](const Axis& axis) { return axis.key == key; });
+  for (Axis& axis : sweep_) std::erase_if(axis, [&](const Swept& one) { return one.key == key; });
+  std::erase_if(sweep_, [](const Axis& axis) { return axis.empty(); });
 }
 
 void Deck::override_with(std::string_view assignment) {
@@ -107,28 +113,46 @@ u64 Deck::cases() const {
   u64 bytes = 0;
   for (const auto& [key, setting] : fixed_.all()) bytes += setting.value.as_toml().size();
   for (const Axis& axis : sweep_) {
-    bytes = bytes * axis.values.size() + count * Value{axis.values}.as_toml().size();
-    count *= axis.values.size();
+    u64 length = 0;
+    u64 axis_bytes = 0;
+    for (const Swept& swept : axis) {
+      length += swept.values.size();
+      axis_bytes += Value{swept.values}.as_toml().size();
+    }
+    bytes = bytes * length + count * axis_bytes;
+    count *= length;
     if (count > kMaxCases) {
       fail(Status::bad_input, "{}: the sweep makes more than {}; split it between decks",
-           axis.origin, counted(kMaxCases, "case"));
+           axis.back().origin, counted(kMaxCases, "case"));
     }
     if (bytes > kMaxCasesBytes) {
       fail(Status::bad_input,
            "{}: the cases would hold more than {} of settings; shorten the lists, or split the "
            "sweep between decks",
-           axis.origin, human_bytes(kMaxCasesBytes));
+           axis.back().origin, human_bytes(kMaxCasesBytes));
     }
   }
   return count;
 }
 
+std::vector<std::pair<std::string, Setting>> Deck::choices_in(u64 k) const {
+  std::vector<std::pair<std::string, Setting>> choices;
+  for (auto axis = sweep_.rbegin(); axis != sweep_.rend(); ++axis) {
+    u64 length = 0;
+    for (const Swept& swept : *axis) length += swept.values.size();
+    u64 place = k % length;
+    k /= length;
+    auto swept = axis->begin();
+    for (; place >= swept->values.size(); ++swept) place -= swept->values.size();
+    choices.emplace_back(swept->key, Setting{swept->values[place], swept->origin});
+  }
+  std::ranges::reverse(choices);
+  return choices;
+}
+
 Settings Deck::settings_of(u64 k) const {
   Settings settings = fixed_;
-  for (auto axis = sweep_.rbegin(); axis != sweep_.rend(); ++axis) {
-    settings.set(axis->key, {axis->values[k % axis->values.size()], axis->origin});
-    k /= axis->values.size();
-  }
+  for (auto& [key, setting] : choices_in(k)) settings.set(key, std::move(setting));
   if (const auto found = settings.all().find(kPathKey); found != settings.all().end()) {
     Setting path = found->second;
     anchor(path.value, path_.parent_path());
@@ -137,12 +161,19 @@ Settings Deck::settings_of(u64 k) const {
   return settings;
 }
 
-std::string Deck::label_of(u64 k) const {
+std::vector<std::pair<std::string, std::string>> Deck::swept_in(u64 k) const {
   const Settings settings = settings_of(k);
+  std::vector<std::pair<std::string, std::string>> swept;
+  for (const auto& [key, setting] : choices_in(k)) {
+    swept.emplace_back(key, settings.all().at(key).value.as_toml());
+  }
+  return swept;
+}
+
+std::string Deck::label_of(u64 k) const {
   std::string label;
-  for (const Axis& axis : sweep_) {
-    label += fmt::format("{}{} = {}", label.empty() ? "" : ", ", axis.key,
-                         settings.all().at(axis.key).value.as_toml());
+  for (const auto& [key, value] : swept_in(k)) {
+    label += fmt::format("{}{} = {}", label.empty() ? "" : ", ", key, value);
   }
   return label;
 }
@@ -155,7 +186,9 @@ std::string Deck::as_toml() const {
   }
   if (!sweep_.empty()) text += "\n[sweep]\n";
   for (const Axis& axis : sweep_) {
-    text += fmt::format("\"{}\" = {}\n", axis.key, Value{axis.values}.as_toml());
+    for (const Swept& swept : axis) {
+      text += fmt::format("\"{}\" = {}\n", swept.key, Value{swept.values}.as_toml());
+    }
   }
   return text;
 }

@@ -32,10 +32,14 @@ class Deck {
   /// Refuses more than kMaxCases, or cases whose copies of long lists would fill the memory.
   u64 cases() const;
 
-  /// The settings of case `k`. The last key of the sweep varies fastest.
+  /// The settings of case `k`. The last key of the sweep varies fastest. Swept keys that
+  /// exclude each other take turns.
   Settings settings_of(u64 k) const;
 
-  /// "key = value" for each swept key, in case `k`.
+  /// The swept keys with their values in case `k`, as TOML.
+  std::vector<std::pair<std::string, std::string>> swept_in(u64 k) const;
+
+  /// The same, as "key = value, key = value".
   std::string label_of(u64 k) const;
 
   /// The values of `scheme.name` that the deck sweeps, or swept until an override chose one.
@@ -45,11 +49,17 @@ class Deck {
   std::string as_toml() const;
 
  private:
-  struct Axis {
+  struct Swept {
     std::string key;
     Value::List values;
     std::string origin;
   };
+
+  /// One factor of the sweep: a key's values, and then those of any swept keys that it excludes.
+  using Axis = std::vector<Swept>;
+
+  /// What each axis sets in case `k`.
+  std::vector<std::pair<std::string, Setting>> choices_in(u64 k) const;
 
   void remove(const std::string& key);
 

@@ -1,11 +1,10 @@
 #include "config/settings.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <limits>
 
 #include "base/text.hpp"
+#include "config/quantity.hpp"
 
 namespace octopir {
 namespace {
@@ -18,27 +17,6 @@ std::string toml_string(std::string_view text) {
     out += control ? fmt::format("\\u{:04x}", static_cast<u8>(c)) : std::string(1, c);
   }
   return out + '"';
-}
-
-std::optional<u64> parse_byte_count(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, u64>, 9> kUnits{{{"B", 1},
-                                                                    {"KiB", kKiB},
-                                                                    {"MiB", kMiB},
-                                                                    {"GiB", kGiB},
-                                                                    {"TiB", kKiB * kGiB},
-                                                                    {"kB", 1'000},
-                                                                    {"MB", 1'000'000},
-                                                                    {"GB", 1'000'000'000},
-                                                                    {"TB", 1'000'000'000'000}}};
-  u64 count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (error != std::errc{}) return std::nullopt;
-  text.remove_prefix(end - text.data());
-  if (text.starts_with(' ')) text.remove_prefix(1);
-  for (const auto& [unit, bytes] : kUnits) {
-    if (text == unit && count <= std::numeric_limits<u64>::max() / bytes) return count * bytes;
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -118,18 +96,20 @@ std::optional<std::string> Settings::choice(std::string_view key,
   return *value;
 }
 
-std::optional<u64> Settings::byte_count(std::string_view key, u64 min) const {
+std::optional<u64> Settings::byte_count(std::string_view key, u64 min, u64 max) const {
   const auto found = all_.find(key);
   if (found == all_.end()) return std::nullopt;
   const auto& held = found->second.value.held;
   std::optional<u64> count;
-  if (const auto* words = std::get_if<std::string>(&held)) count = parse_byte_count(*words);
+  if (const auto* words = std::get_if<std::string>(&held)) count = parse_size(*words);
   if (const auto* number = std::get_if<std::int64_t>(&held); number != nullptr && *number >= 0) {
     count = *number;
   }
-  if (!count || *count < min) {
-    refuse_value(key, fmt::format("a number of bytes, or a size such as \"512 MiB\", from {} up",
-                                  human_bytes(min)));
+  if (!count || *count < min || *count > max) {
+    const bool bounded = max < std::numeric_limits<u64>::max();
+    refuse_value(key, fmt::format("a number of bytes, or a size such as \"4 KiB\" or \"1.5 GB\", "
+                                  "from {} {}",
+                                  human_bytes(min), bounded ? "to " + human_bytes(max) : "up"));
   }
   return count;
 }

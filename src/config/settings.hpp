@@ -14,7 +14,7 @@
 
 namespace octopir {
 
-/// A TOML value. `Other` keeps, for a message, one that no key takes: a float or a date.
+/// A TOML value. `Other` keeps, for a message, one that no key takes: a fraction or a date.
 struct Value {
   struct Other {
     std::string text;
@@ -51,7 +51,7 @@ class Settings {
                                     const std::vector<std::string>& allowed) const;
 
   /// A count of bytes: an integer, or text such as "512 MiB" or "2GB".
-  std::optional<u64> byte_count(std::string_view key, u64 min) const;
+  std::optional<u64> byte_count(std::string_view key, u64 min, u64 max = ~u64{0}) const;
 
   std::optional<std::vector<u64>> integers(std::string_view key) const;
   std::optional<std::vector<std::string>> texts(std::string_view key) const;

@@ -3,6 +3,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 
 #include "base/text.hpp"
@@ -42,6 +43,11 @@ std::optional<u64> line_of_too_many_dots(std::string_view text) {
 Value value_of(const toml::node& node) {
   if (const auto* flag = node.as_boolean()) return {flag->get()};
   if (const auto* number = node.as_integer()) return {number->get()};
+  // 1e6 is a float in TOML. Up to 2^53, one that is whole is exactly the integer that was meant.
+  if (const double real = node.value_exact<double>().value_or(0.5);
+      real == std::trunc(real) && std::abs(real) <= 0x1p53) {
+    return {static_cast<std::int64_t>(real)};
+  }
   if (const auto* text = node.as_string()) return {text->get()};
   if (const auto* array = node.as_array()) {
     Value::List items;

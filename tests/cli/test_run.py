@@ -170,7 +170,7 @@ def test_a_case_that_fails_is_saved_and_the_others_run(octopir, deck, tmp_path):
         ("record_bytes", "record_byte", ["deck.toml:3", "did you mean 'database.record_bytes'"]),
         ("[query]", "[qeury]", ["deck.toml:9", "did you mean 'query.indices'"]),
         ("records = 100", 'records = "100"', ["deck.toml:2", "integer"]),
-        ("records = 100", "records = 1e2", ["deck.toml:2", "integer"]),
+        ("records = 100", "records = 1e-2", ["deck.toml:2", "integer"]),
         ("records = 100", "records = 0", ["deck.toml:2", "from 1"]),
         ("records = 100", "records = ", ["deck.toml:2"]),
         ("records = 100", "", ["needs a path"]),
