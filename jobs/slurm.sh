@@ -120,6 +120,7 @@ run_deck() {
 # job's. OCTOPIR_RANKS="2 6 12" chooses other counts. Each count fills nodes one after another.
 scale_up() {
   local counts=() count group=${servers[-1]} status=0
+  [[ $plan != *'"run.ranks":'* ]] || die "the deck chooses its own ranks; use jobs/cpu.sbatch"
   read -ra counts <<<"$OCTOPIR_RANKS"
   if ((${#counts[@]} == 0)); then
     ((ranks >= 2 * group)) || die "$group server(s) need $((2 * group)) ranks to scale; the job has $ranks"

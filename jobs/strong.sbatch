@@ -21,6 +21,6 @@ source "$shared"
 
 begin "$@"
 examine_deck
-[[ $plan != *'"database.records_per_rank"'* ]] ||
+[[ $plan != *'_per_rank":'* ]] ||
   die "the database grows with the ranks; set database.records, or use jobs/weak.sbatch"
 scale_up

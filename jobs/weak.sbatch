@@ -21,6 +21,6 @@ source "$shared"
 
 begin "$@"
 examine_deck
-[[ $plan == *'"database.records_per_rank"'* ]] ||
+[[ $plan == *'_per_rank":'* ]] ||
   die "the database does not grow with the ranks; add --set database.records_per_rank=N"
 scale_up

@@ -19,7 +19,7 @@ void declare(const Parser& parser, PackArguments& a) {
   parser.text("--format", a.options.format, "FORMAT",
               "lines, csv, files or binary (by default, from the input and the other options)");
   parser.size("--record-bytes", a.options.record_bytes, {1, kMaxRecordBytes + 1},
-                "The size of each record of a binary input");
+              "The size of each record of a binary input");
   parser.text("--key", a.options.key, "COLUMN",
               "Look rows up by this column: its name, or its number from 1");
   parser.text("--separator", a.options.separator, "C",

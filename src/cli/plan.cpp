@@ -35,8 +35,7 @@ void declare(const Parser& parser, PlanArguments& a) {
   model::Scenario& scenario = a.question.scenario;
   parser.number("--records", scenario.database.count, {1, kMaxRecords + 1}, "How many").required();
   parser
-      .size("--record-bytes", scenario.database.bytes, {1, kMaxRecordBytes + 1},
-              "The size of each")
+      .size("--record-bytes", scenario.database.bytes, {1, kMaxRecordBytes + 1}, "The size of each")
       .required();
   parser
       .text("--network", a.network, "NAME|DOWN/UP",

@@ -5,13 +5,12 @@
 #include "mpi/stop.hpp"
 #include "results/attributes.hpp"
 #include "results/journal.hpp"
+#include "results/overview.hpp"
 #include "results/summary.hpp"
+#include "study/schedule.hpp"
 
 namespace octopir::cli {
 namespace {
-
-/// Of all the cases of one run, whose targets rank 0 holds from the start.
-constexpr u64 kMaxLookupsInAll = u64{1} << 22;
 
 struct RunArguments {
   fs::path deck;
@@ -37,35 +36,19 @@ void declare(const Parser& parser, RunArguments& a) {
   parser.flag("--json", a.json, "Print the prediction as JSON").needs(dry);
 }
 
-std::vector<Case> make_cases(const Study& study, const World& world, Sources& sources) {
-  std::vector<Case> cases;
-  cases.reserve(study.settings.size());
-  for (u64 lookups = 0; const Settings& settings : study.settings) {
-    lookups += cases.emplace_back(make_case(settings, world, sources.open(settings))).lookups;
-    world.ranks.agree([&] {
-      if (lookups <= kMaxLookupsInAll) return;
-      fail(Status::bad_input,
-           "{}: cases 0 to {} make {} lookups, and a run may make {}; ask for fewer, or run one "
-           "case at a time with --case",
-           study.path.string(), cases.size() - 1, with_commas(lookups),
-           with_commas(kMaxLookupsInAll));
-    });
-  }
-  return cases;
-}
-
 Status dry_run(const Study& study, bool json, const World& world) {
   const bool one_node = world.hosts.size() == 1;
   Sources sources(world.ranks, (one_node ? fs::temp_directory_path() : ".") / "dry-run");
-  const std::vector<Case> cases = make_cases(study, world, sources);
+  // Alone, as on a login node, it plans for any number of ranks.
+  const Schedule schedule(study, world, sources, /*any_ranks=*/world.ranks.size() == 1);
   world.ranks.on_leader([&] {
     Json predictions = Json::array();
-    for (u64 k = study.chosen.begin; const Case& job : cases) {
-      if (!json) print(study.heading(k) + describe_plan(job, world));
+    for (u64 k = study.chosen.begin; k < study.chosen.end; ++k) {
+      const World& team = schedule.team(k).world();
+      if (!json) print(study.heading(k) + describe_plan(schedule.job(k), team));
       Json prediction{{"case", k}, {"settings", json_of(study.settings_of(k))}};
-      prediction.update(prediction_of(job, world));
+      prediction.update(prediction_of(schedule.job(k), team));
       predictions.push_back(std::move(prediction));
-      ++k;
     }
     if (json) print(dump({{"cases", predictions}}, 2) + '\n');
   });
@@ -95,33 +78,37 @@ Status conclude(u64 k, const std::optional<Error>& failure) {
 }
 
 /// The cases that an earlier run measured. They count towards the status as if they had run now.
-Status skip_measured(const Journal& journal, const Study& study, const std::vector<Case>& cases,
+Status skip_measured(const Journal& journal, const Study& study, const Schedule& schedule,
                      Bytes& skipped) {
   std::map<u64, const SavedCase*> measured;
-  for (u64 i = 0; i < cases.size(); ++i) {
+  for (u64 i = 0; i < skipped.size(); ++i) {
     const u64 k = study.chosen.begin + i;
-    if (const SavedCase* saved = journal.measured(k, cases[i])) measured[k] = saved;
+    if (const SavedCase* saved = journal.measured(k, schedule.job(k))) measured[k] = saved;
     skipped[i] = measured.contains(k) ? 1 : 0;
   }
   if (!measured.empty()) {
     note(fmt::format("Resuming {}, which holds {} of {}", journal.destination().path().string(),
-                     measured.size(), counted(cases.size(), "case")));
+                     measured.size(), counted(skipped.size(), "case")));
   }
   Status status = Status::done;
   for (const auto& [k, saved] : measured) status = std::max(status, conclude(k, saved->failure));
   return status;
 }
 
-/// What is printed has been saved, unless saving fails: the table is then all that there is.
-void save_and_print(Journal& journal, u64 k, const Case& job, const Outcome& outcome,
-                    const std::string& table) {
-  try {
-    journal.record(k, job, outcome);
-  } catch (const Error&) {
-    print(table);
-    throw;
-  }
-  print(table);
+/// Runs case `k` on its team. The leader records it, and returns its status.
+Status run_and_record(const Study& study, const Schedule& schedule, u64 k, const Ranks& ranks,
+                      Journal* journal) {
+  const World& team = schedule.team(k).world();
+  Outcome outcome;
+  schedule.team(k).run([&] { outcome = run_case(schedule.job(k), team); });
+  ranks.on_leader([&] {
+    const std::string table = study.heading(k) + describe_outcome(schedule.job(k), team, outcome);
+    journal->record(k, schedule.job(k), team, outcome, [k, table, failure = outcome.failure] {
+      print(table);
+      conclude(k, failure);
+    });
+  });
+  return outcome.failure ? outcome.failure->status() : Status::done;
 }
 
 Status measure(const RunArguments& arguments, const Study& study, const World& world) {
@@ -129,25 +116,24 @@ Status measure(const RunArguments& arguments, const Study& study, const World& w
   std::unique_ptr<Journal> journal;
   ranks.on_leader(
       [&] { journal = std::make_unique<Journal>(destination_of(arguments, study), study, world); });
-  Sources sources(ranks, journal ? journal->destination().path() : fs::path());
-  const std::vector<Case> cases = make_cases(study, world, sources);
+  const fs::path results = journal ? journal->destination().path() : fs::path();
+  Sources sources(ranks, is_stream(results) ? "results" : results);
+  const Schedule schedule(study, world, sources, /*any_ranks=*/false);
 
   Status status = Status::done;
-  Bytes skipped(cases.size());
-  ranks.on_leader([&] { status = skip_measured(*journal, study, cases, skipped); });
+  Bytes skipped(study.chosen.size());
+  ranks.on_leader([&] { status = skip_measured(*journal, study, schedule, skipped); });
   ranks.broadcast(skipped);
-  for (u64 i = 0; i < cases.size(); ++i) {
-    if (skipped[i] != 0) continue;
-    if (i > 0) reset_peak_memory();
-    const Outcome outcome = run_case(cases[i], world);
-    ranks.on_leader([&] {
-      const u64 k = study.chosen.begin + i;
-      save_and_print(*journal, k, cases[i], outcome,
-                     study.heading(k) + describe_outcome(cases[i], world, outcome));
-      status = std::max(status, conclude(k, outcome.failure));
-    });
+  bool ran = false;
+  for (u64 k = study.chosen.begin; k < study.chosen.end; ++k) {
+    if (skipped[k - study.chosen.begin] != 0) continue;
+    if (k > study.chosen.begin) reset_peak_memory();
+    status = std::max(status, run_and_record(study, schedule, k, ranks, journal.get()));
+    ran = true;
   }
   ranks.on_leader([&] {
+    journal->finish();
+    if (ran && study.chosen.size() > 1) print(describe_sweep(study, journal->cases()));
     const Destination& file = journal->destination();
     if (file.owned()) print("Results are in " + printable(file.path().string()) + '\n');
   });

@@ -26,7 +26,9 @@ Answerer::Answerer(Ranks group, const Scheme& scheme, const Database& database, 
   if (profile.setup_stages.size() < 2) {
     throw std::logic_error("a set-up that leaves rows on the ranks needs a later stage");
   }
+  used_cache_ = true;
   scanner_->keep_prepared(prepared_rows(group_, database.digest(), profile, [&] {
+    used_cache_ = false;
     Phases seconds;
     return std::move(run_stages(profile.setup_stages, std::nullopt, {}, seconds).front());
   }));
@@ -55,6 +57,8 @@ Bytes Answerer::hint() const {
   if (!group_.collect<u8>(hint.has_value()).front()) {
     hint = compute_hint();
     group_.on_leader([&] { entry.write(*hint); });
+  } else {
+    used_cache_ = true;
   }
   return std::move(hint).value_or(Bytes{});
 }

@@ -35,6 +35,9 @@ class Answerer {
   /// Runs the scheme's set-up stages, if they make a hint.
   Bytes compute_hint() const;
 
+  /// Whether the cache has spared it part of its set-up, the hint included. It is not collective.
+  bool used_cache() const { return used_cache_; }
+
   /// The time of a plain read of this rank's shard, which bounds that of a scan.
   double seconds_to_read() const;
 
@@ -51,6 +54,7 @@ class Answerer {
   const Scheme& scheme_;
   const Database& database_;
   std::unique_ptr<Scanner> scanner_;
+  mutable bool used_cache_ = false;
 };
 
 }  // namespace octopir

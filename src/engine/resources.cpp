@@ -28,9 +28,9 @@ Resources resources_in(const Settings& settings, const World& world, const Profi
           .gpu_memory_bytes = settings.byte_count("run.gpu_memory_bytes", two_rows)};
 }
 
-void use_threads(const Resources& resources, const World& world) {
+bool use_threads(const Resources& resources, const World& world) {
   omp_set_num_threads(static_cast<int>(resources.threads));
-  check_binding(world.ranks);
+  return check_binding(world.ranks);
 }
 
 u64 shard_bytes(const Profile& profile, u64 ranks) {

@@ -30,8 +30,9 @@ u64 threads_in(const Settings& settings, const World& world);
 Resources resources_in(const Settings& settings, const World& world, const Profile& profile,
                        u64 ranks);
 
-/// Sets the number of OpenMP threads, and warns if they have too few cores. Collective.
-void use_threads(const Resources& resources, const World& world);
+/// Sets the number of OpenMP threads, and returns whether they have too few cores, which it warns
+/// of. Collective.
+bool use_threads(const Resources& resources, const World& world);
 
 /// The size of the largest shard of a server of `ranks` ranks.
 u64 shard_bytes(const Profile& profile, u64 ranks);

@@ -3,6 +3,8 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "base/log.hpp"
@@ -45,12 +47,10 @@ Team openmp_team() {
   return team;
 }
 
-std::string problem_of(const Team& mine, std::span<const Team> on_node) {
+std::string crowding_of(const Team& mine, std::span<const Team> on_node) {
   Team neighbours;
-  Team all;
   for (const Team& team : on_node) {
     if (team.overlaps(mine)) neighbours.add(team);
-    all.add(team);
   }
   if (mine.threads > 1 && mine.cores() == 1) {
     return fmt::format(
@@ -58,13 +58,22 @@ std::string problem_of(const Team& mine, std::span<const Team> on_node) {
         "srun --cpus-per-task, and check OMP_PLACES",
         counted(mine.threads, "thread"));
   }
-  // More ranks than cores is no accident: a launcher has to be told to allow it.
-  if (mine.threads > 1 && neighbours.threads > neighbours.cores()) {
-    return fmt::format("{} will share {}; lower OMP_NUM_THREADS or run.threads, or use more cores",
-                       counted(neighbours.threads, "thread"), counted(neighbours.cores(), "core"));
+  if (neighbours.threads <= neighbours.cores()) return {};
+  if (mine.threads == 1) {
+    return fmt::format("{} will share {}, which spoils their times; use fewer ranks or more cores",
+                       counted(neighbours.threads, "rank"), counted(neighbours.cores(), "core"));
   }
-  const bool left_to_mpirun =
-      std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr && std::getenv("OMP_NUM_THREADS") == nullptr;
+  return fmt::format("{} will share {}; lower OMP_NUM_THREADS or run.threads, or use more cores",
+                     counted(neighbours.threads, "thread"), counted(neighbours.cores(), "core"));
+}
+
+std::string idleness_of(const Ranks& ranks, std::span<const Team> on_node) {
+  Team all;
+  for (const Team& team : on_node) all.add(team);
+  // A part of the job is meant to leave cores idle.
+  const bool left_to_mpirun = std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr &&
+                              std::getenv("OMP_NUM_THREADS") == nullptr &&
+                              ranks.size() == Ranks::world().size();
   if (const u64 offered = thread_of(getppid()).cores();
       left_to_mpirun && offered >= 2 * all.cores() && all.cores() > 0) {
     return fmt::format(
@@ -77,17 +86,21 @@ std::string problem_of(const Team& mine, std::span<const Team> on_node) {
 
 }  // namespace
 
-void check_binding(const Ranks& ranks) {
+bool check_binding(const Ranks& ranks) {
   const Team mine = openmp_team();
-  const std::string problem = problem_of(mine, ranks.on_this_node().collect(mine));
-  static std::string last_warning;
+  const std::vector<Team> on_node = ranks.on_this_node().collect(mine);
+  const std::string crowding = crowding_of(mine, on_node);
+  const bool crowded = std::ranges::max(ranks.collect<u8>(!crowding.empty())) != 0;
+  const std::string problem = crowded ? crowding : idleness_of(ranks, on_node);
+  static std::array<bool, 2> warned{};  // of idle cores, and of crowded ones
   try {
     ranks.agree([&] {
       if (!problem.empty()) throw Error(Status::environment, problem);
     });
   } catch (const SharedError& first) {
-    if (std::exchange(last_warning, first.what()) != first.what()) warn(first.what());
+    if (!std::exchange(warned[crowded ? 1 : 0], true)) warn(first.what());
   }
+  return crowded;
 }
 
 }  // namespace octopir

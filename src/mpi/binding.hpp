@@ -5,8 +5,8 @@
 
 namespace octopir {
 
-/// Warns if any rank's OpenMP threads, as they are set now, are pinned to one core or outnumber
-/// their cores. It gives no warning twice in a row. Collective.
-void check_binding(const Ranks& ranks);
+/// Whether any rank's OpenMP threads, as they are set now, have to share a core. The first time
+/// that they do, or that cores lie idle for no reason, it warns. Collective.
+bool check_binding(const Ranks& ranks);
 
 }  // namespace octopir

@@ -52,7 +52,7 @@ Json attributes_of(const Case& job, const World& world) {
           {"record_bytes", shape.record_bytes},
           {"database_bytes", shape.payload_bytes()},
           {"shard_bytes", job.shard_bytes()},
-          {"ranks", world.ranks.size()},
+          {"ranks", job.placement.ranks},
           {"nodes", world.hosts.size()},
           {"threads", job.resources().threads},
           {"gpus", 0U},

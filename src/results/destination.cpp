@@ -1,7 +1,12 @@
 #include "results/destination.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "results/checksum.hpp"
+#include "results/claim.hpp"
 
 namespace octopir {
 namespace {
@@ -18,26 +23,20 @@ fs::path numbered(fs::path first, u64 n) {
       fmt::format("{}-{}{}", first.stem().string(), n, first.extension().string()));
 }
 
-bool create(const fs::path& path, ByteView image) {
-  if (taken(path)) return false;
-  TemporaryFile file(path);
-  file.open().write(image);
-  return file.commit_if_free();
+/// A device, such as /dev/null, may well take both the tables and the results.
+bool shares_standard_output(const fs::path& path) {
+  struct stat output {};
+  struct stat named {};
+  return fstat(STDOUT_FILENO, &output) == 0 && stat(path.c_str(), &named) == 0 &&
+         output.st_dev == named.st_dev && output.st_ino == named.st_ino && !S_ISCHR(named.st_mode);
 }
 
 }  // namespace
 
-Digest digest_of(const fs::path& path) {
-  File file = File::for_reading(path);
-  Sha256 hash;
-  Bytes piece(64 * kKiB);
-  while (const u64 size = file.read(piece)) hash.add(ByteView(piece).first(size));
-  return hash.finish();
-}
-
 Destination::Destination(const std::optional<fs::path>& named, const std::string& stem,
                          Existing existing)
     : path_(named.value_or(stem + ".h5")), named_(named), existing_(existing) {
+  if (path_ == "-") path_ = "/dev/stdout";
   if (named_) return;
   if (existing == Existing::replace) existing_ = Existing::keep;
   for (u64 n = 2; existing == Existing::resume && taken(numbered(stem + ".h5", n)); ++n) {
@@ -45,41 +44,84 @@ Destination::Destination(const std::optional<fs::path>& named, const std::string
   }
 }
 
-void Destination::check(ByteView image) const {
-  const TemporaryFile trial(path_);
-  if (named_ && existing_ == Existing::keep && taken(path_)) {
-    fail(Status::bad_input,
-         "{} exists; choose another name, replace it with --force, or complete it with --resume",
-         path_.string());
-  }
-  trial.open().write(image);
-}
-
-bool Destination::resumes() const { return existing_ == Existing::resume && taken(path_); }
-
-void Destination::take_over() { contents_ = digest_of(path_); }
-
-void Destination::save(ByteView image, bool has_measurements) {
-  const bool replaces = existing_ == Existing::replace && !owned();
-  if (replaces ? has_measurements : owned() && taken(path_) && digest_of(path_) == contents_) {
-    write_file(path_, image);
-  } else if (!replaces) {
-    save_under_free_name(image);
-  } else if (!create(path_, image)) {
+void Destination::open(ResultsFile& results) {
+  if (named_ && is_stream(path_)) {
+    if (existing_ == Existing::resume || shares_standard_output(path_)) {
+      fail(Status::bad_input, "{} {}; give the results a file's name", path_.string(),
+           existing_ == Existing::resume ? "cannot be resumed" : "is where the tables go");
+    }
+    stream_.emplace(File::for_streaming(path_));
     return;
   }
-  contents_ = sha256(image);
+  {
+    const TemporaryFile trial(path_);
+    if (named_ && existing_ == Existing::keep && taken(path_)) {
+      fail(Status::bad_input,
+           "{} exists; choose another name, replace it with --force, or complete it with --resume",
+           path_.string());
+    }
+    trial.open().write(results.image());
+  }
+  if (existing_ != Existing::keep) check_writable(path_);
+  if (existing_ != Existing::resume) return;
+  const Claim claim(path_);  // on NFS, a file cannot be read to its end once it is replaced
+  if (taken(path_)) catch_up(results);
 }
 
-/// Another job may have taken even a name that was checked, or be resuming the same file.
-void Destination::save_under_free_name(ByteView image) {
-  u64 n = 1;
-  while (!create(numbered(path_, n), image)) ++n;
-  const fs::path wanted = std::exchange(path_, numbered(path_, n));
-  if (n > 1 && (named_ || owned())) {
-    warn(fmt::format("another job has written {}; these results go to {}", wanted.string(),
-                     path_.string()));
+u64 Destination::save(ResultsFile& results) {
+  if (stream_) return 0;
+  const bool measured =
+      std::ranges::any_of(results.cases(), [](const auto& entry) { return entry.second.measured; });
+  const fs::path wanted = path_;
+  for (u64 n = 1;;) {
+    const Claim claim(path_);
+    if (taken(path_) && existing_ == Existing::replace && !owned_) {
+      if (!measured) return 0;
+    } else if (taken(path_) && !make_way(results)) {
+      path_ = numbered(wanted, ++n);
+      continue;
+    }
+    Bytes image = results.image();
+    const Digest checksum = add_checksum(image);
+    if (!claim.commit(image)) continue;
+    if (n > 1 && (named_ || seen_)) {
+      warn(fmt::format("another job has written {}; these results go to {}", wanted.string(),
+                       path_.string()));
+    }
+    owned_ = true;
+    seen_ = checksum;
+    return image.size();
   }
+}
+
+void Destination::close(const ResultsFile& results) {
+  if (!stream_) return;
+  Bytes image = results.image();
+  add_checksum(image);
+  stream_->write(image);
+  owned_ = true;
+}
+
+void Destination::catch_up(ResultsFile& results) {
+  const std::optional<Digest> checksum = checksum_in(File::for_reading(path_));
+  if (!checksum || checksum != seen_) results.merge(path_);
+  owned_ = true;
+  seen_ = checksum;
+}
+
+bool Destination::make_way(ResultsFile& results) {
+  if (!owned_ && existing_ != Existing::resume) return false;
+  try {
+    if (fs::is_regular_file(path_)) {
+      catch_up(results);
+      return true;
+    }
+  } catch (const Error& error) {
+    if (error.status() != Status::bad_input) throw;
+  }
+  owned_ = false;
+  existing_ = Existing::keep;
+  return false;
 }
 
 }  // namespace octopir

@@ -1,15 +1,9 @@
 // Where a run's results go, without losing anyone else's.
 #pragma once
 
-#include <optional>
-
-#include "base/file.hpp"
-#include "base/sha256.hpp"
+#include "results/results_file.hpp"
 
 namespace octopir {
-
-/// The SHA-256 of a file's bytes.
-Digest digest_of(const fs::path& path);
 
 class Destination {
  public:
@@ -23,27 +17,32 @@ class Destination {
   const fs::path& path() const { return path_; }
 
   /// Whether the file there is this run's: saved by it, or taken over to be resumed.
-  bool owned() const { return contents_.has_value(); }
+  bool owned() const { return owned_; }
 
-  /// Refuses now what would fail at the first save, as on a disk with no room even for `image`.
-  void check(ByteView image) const;
+  /// Refuses now what would fail at the first save, as on a disk with no room even for no cases.
+  /// If there is a file to resume, takes it over into `results`.
+  void open(ResultsFile& results);
 
-  /// Whether there is a file to resume.
-  bool resumes() const;
+  /// Replaces the file in one step, after taking into `results` what other jobs have added to it.
+  /// A run that has nothing but failures to show replaces no other run's file. Returns the size.
+  u64 save(ResultsFile& results);
 
-  /// Takes over that file, as it is now.
-  void take_over();
-
-  /// Writes the file in one step. A run that has nothing but failures to show replaces no file.
-  void save(ByteView image, bool has_measurements);
+  /// A pipe or device cannot be replaced. It gets nothing from `save`, and all of the file now.
+  void close(const ResultsFile& results);
 
  private:
-  void save_under_free_name(ByteView image);
+  /// Takes in the file there, unless it is as this run last saw it. Refuses another run's.
+  void catch_up(ResultsFile& results);
+
+  /// Whether the file there may be replaced, now that `results` holds all that it does.
+  bool make_way(ResultsFile& results);
 
   fs::path path_;
   bool named_;
+  std::optional<File> stream_;
   Existing existing_;
-  std::optional<Digest> contents_;  ///< that this run last left there
+  bool owned_ = false;
+  std::optional<Digest> seen_;  ///< the checksum of the file that this run last read or wrote
 };
 
 }  // namespace octopir

@@ -1,132 +1,205 @@
 #include "results/earlier.hpp"
 
+#include <deque>
+#include <set>
+
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "config/quantity.hpp"
 #include "engine/resources.hpp"
 #include "kernels/runtime/isa.hpp"
+#include "results/checksum.hpp"
+#include "results/child.hpp"
+#include "results/memory_file.hpp"
 #include "results/results_file.hpp"
+#include "results/summary.hpp"
 #include "results/version.hpp"
-#include "store/hdf5.hpp"
+#include "study/keys.hpp"
+#include "study/team.hpp"
 
 namespace octopir {
 namespace {
 
-using h5::check;
 using h5::Handle;
+using h5::number_in;
+using h5::text_in;
 
-/// Into one value of `type`.
-void read_attribute(hid_t object, const char* name, hid_t type, void* value) {
-  const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
-  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
-    throw h5::Failure(fmt::format("{} is not one value", name));
-  }
-  check(H5Aread(attribute, type, value));
+[[noreturn]] void refuse_damaged(const fs::path& path, std::string_view reason) {
+  fail(Status::bad_input, "{}: damaged, or not a results file ({}); start afresh without --resume",
+       path.string(), reason);
 }
 
-u64 number_in(hid_t object, const char* name) {
-  u64 value = 0;
-  read_attribute(object, name, H5T_STD_U64LE, &value);
-  return value;
+void check_format(const fs::path& path, hid_t file) {
+  if (text_in(file, "format") == "octopir-results") return;
+  fail(Status::bad_input, "{}: not a results file; give --resume one that octopir run wrote",
+       path.string());
 }
 
-/// Empty if there is no such attribute.
-std::string text_in(hid_t object, const char* name) {
-  if (check(H5Aexists(object, name)) == 0) return {};
-  const Handle type(H5Tcopy(H5T_C_S1));
-  check(H5Tset_size(type, H5T_VARIABLE));
-  check(H5Tset_cset(type, H5T_CSET_UTF8));
-  char* text = nullptr;
-  read_attribute(object, name, type, static_cast<void*>(&text));
-  const std::unique_ptr<char, herr_t (*)(void*)> owner(text, H5free_memory);
-  return text == nullptr ? "" : text;
+Bytes rewritten(hid_t file) {
+  const Handle copy = h5::create_in_memory();
+  h5::copy_missing(file, copy);
+  return h5::image_of(copy);
 }
 
-std::string value_in(const Settings& settings, const std::string& key) {
-  return settings.has(key) ? settings.all().at(key).value.as_toml() : "not set";
-}
-
-/// Comments and the order of the keys do not count.
-void check_deck(const fs::path& path, const Deck& was, const Deck& is) {
-  if (was.cases() != is.cases()) {
-    refuse_to_resume(path, fmt::format("another deck, of {} and not {}",
-                                       counted(was.cases(), "case"), is.cases()));
-  }
-  for (u64 k = 0; k < is.cases(); ++k) {
-    const Settings both[] = {was.settings_of(k), is.settings_of(k)};
-    for (const Settings& settings : both) {
-      for (const auto& [key, setting] : settings.all()) {
-        if (value_in(both[0], key) == value_in(both[1], key)) continue;
-        refuse_to_resume(path, fmt::format("another deck, in which {} was {:.60} and is now {:.60}",
-                                           key, value_in(both[0], key), value_in(both[1], key)));
+/// What a file without a checksum holds, as HDF5 has read it and written it anew in a child. The
+/// child also tries on the copy all that this process will do with it.
+Bytes unchecked_image(const fs::path& path, u64 file_bytes) {
+  const ChildLimits limits{.processor_seconds = 5 + file_bytes / kMiB,
+                           .more_memory_bytes = kGiB + 16 * file_bytes};
+  std::optional<Bytes> image = in_child(limits, [&] {
+    try {
+      h5::start();
+      const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, h5::unlocked_access()));
+      check_format(path, file);
+      Bytes copy = rewritten(file);
+      const Handle trial = h5::open_in_memory(copy);
+      const Handle cases(H5Gopen2(trial, "cases", H5P_DEFAULT));
+      for (const std::string& name : h5::links_in(cases)) {
+        case_in(Handle(H5Gopen2(cases, name.c_str(), H5P_DEFAULT)));
       }
+      rewritten(trial);
+      return copy;
+    } catch (const h5::Failure& failure) {
+      refuse_damaged(path, failure.what());
+    } catch (const std::bad_alloc&) {
+      refuse_damaged(path, "it claims more than fits in memory");
     }
-  }
+  });
+  if (!image) refuse_damaged(path, "HDF5 crashed on it, or did not finish");
+  return std::move(*image);
 }
 
-void check_run(const fs::path& path, hid_t file, const Study& study) {
-  if (text_in(file, "format") != "octopir-results") {
-    fail(Status::bad_input, "{}: not a results file; give --resume one that octopir run wrote",
-         path.string());
+/// What makes two cases the same: not comments, the order of keys, or a size's unit.
+using Identity = std::map<std::string, std::string>;
+
+Identity identity_of(const Deck& deck, u64 k) {
+  Identity identity;
+  const Settings settings = own_settings(deck, k);
+  for (const auto& [key, setting] : settings.all()) {
+    const auto* text = std::get_if<std::string>(&setting.value.held);
+    const auto size = text && key.find("bytes") != key.npos ? parse_size(*text) : std::nullopt;
+    identity[key] = size ? std::to_string(*size) : setting.value.as_toml();
   }
+  return identity;
+}
+
+/// Why case `k` of the deck that `was` is not in the one that `is`.
+std::string difference(const Deck& was, const Deck& is, u64 k) {
+  if (was.cases() > is.cases()) {
+    return fmt::format("another deck, of {} and not {}", counted(was.cases(), "case"), is.cases());
+  }
+  Identity before = identity_of(was, k);
+  Identity now = identity_of(is, k);
+  for (const auto& [key, value] : before) now.try_emplace(key, "not set");
+  for (const auto& [key, value] : now) {
+    const std::string& old = before.try_emplace(key, "not set").first->second;
+    if (old == value) continue;
+    return fmt::format("another deck, in which {} was {:.60} and is now {:.60}", key, old, value);
+  }
+  return fmt::format("another deck, which had case {} more often", k);
+}
+
+/// The number that each case of the earlier deck has now, by its name then.
+std::map<std::string, u64> match_cases(const Deck& was, const Deck& is,
+                                       const std::function<void(const std::string&)>& refuse) {
+  std::map<Identity, std::deque<u64>> unmatched;
+  for (u64 k = 0, count = is.cases(); k < count; ++k) unmatched[identity_of(is, k)].push_back(k);
+  std::map<std::string, u64> numbers;
+  for (u64 k = 0, count = was.cases(); k < count; ++k) {
+    std::deque<u64>& same = unmatched[identity_of(was, k)];
+    if (same.empty()) refuse(difference(was, is, k));
+    numbers[std::to_string(k)] = same.front();
+    same.pop_front();
+  }
+  return numbers;
+}
+
+/// A file may be read again at every save.
+void warn_once(const std::string& message) {
+  static std::set<std::string> given;
+  if (given.insert(message).second) warn(message);
+}
+
+std::map<std::string, u64> check_run(const fs::path& path, hid_t file, const Study& study) {
+  check_format(path, file);
   const std::string version = text_in(file, "version");
   const std::string commit = text_in(file, "commit");
-  if (number_in(file, "format_version") != kResultsVersion || version != kVersion ||
-      commit != kCommit || text_in(file, "build") != build_digest()) {
-    refuse_to_resume(path, fmt::format("another build of octopir, {} ({})", version, commit));
+  const std::string build = fmt::format("another build of octopir, {} ({})", version, commit);
+  const bool same_build =
+      version == kVersion && commit == kCommit && text_in(file, "build") == build_digest();
+  // A study that was begun before an upgrade may still be completed.
+  const bool from_before_revisions = number_in(file, "format_revision") == 0;
+  if (number_in(file, "format_version") != kResultsVersion ||
+      !(same_build || from_before_revisions)) {
+    refuse_to_resume(path, build);
   }
-  check_deck(path, Deck(text_in(file, "deck"), study.path), study.deck);
-  if (const std::string was = text_in(file, "processor"); was != kernels::processor_name()) {
-    warn(fmt::format("{} was begun on another processor, {}; each case names its own",
-                     path.string(), was));
+
+  const Deck was(text_in(file, "deck"), study.path.parent_path() / (path.filename() += "'s deck"));
+  auto numbers = match_cases(was, study.deck, [&](const std::string& deck) {
+    refuse_to_resume(path, same_build ? deck : build + " and " + deck);
+  });
+  if (!same_build) {
+    warn_once(fmt::format("{} was begun with {}, whose times may differ; each case names its own",
+                          path.string(), build));
   }
+  if (const std::string old = text_in(file, "processor"); old != kernels::processor_name()) {
+    warn_once(fmt::format("{} was begun on another processor, {}; each case names its own",
+                          path.string(), old));
+  }
+  return numbers;
 }
 
-SavedCase case_in(const fs::path& path, hid_t group, const Settings& settings, const World& world) {
+void check_case(const fs::path& path, const SavedCase& saved, const Settings& settings,
+                const World& world) {
+  const u64 ranks = ranks_in(settings, world);
   const u64 threads = threads_in(settings, world);
-  const u64 had_ranks = number_in(group, "ranks");
-  const u64 had_threads = number_in(group, "threads");
-  if (had_ranks != world.ranks.size() || had_threads != threads) {
-    refuse_to_resume(
-        path, fmt::format("{} of {}, not {} of {}", counted(had_ranks, "rank"),
-                          counted(had_threads, "thread"), counted(world.ranks.size(), "rank"),
-                          counted(threads, "thread")));
-  }
-  SavedCase saved{.measured = check(H5Lexists(group, "seconds", H5P_DEFAULT)) > 0,
-                  .database_digest = text_in(group, "database_digest")};
-  if (const u64 status = number_in(group, "exit_status"); status != 0) {
-    saved.failure.emplace(static_cast<Status>(status), text_in(group, "status"));
-  }
-  return saved;
+  if (saved.ranks == ranks && saved.threads == threads) return;
+  refuse_to_resume(path, fmt::format("{} of {}, not {} of {}", counted(saved.ranks, "rank"),
+                                     counted(saved.threads, "thread"), counted(ranks, "rank"),
+                                     counted(threads, "thread")));
 }
 
 }  // namespace
 
-void refuse_to_resume(const fs::path& path, const std::string& difference) {
-  fail(Status::bad_input,
-       "cannot resume {}: it was written with {}; run as before, or start afresh without --resume",
-       path.string(), difference);
+SavedCase case_in(hid_t group) {
+  SavedCase saved{.scheme = text_in(group, "scheme"),
+                  .insecure = text_in(group, "security").starts_with("insecure"),
+                  .database_digest = text_in(group, "database_digest"),
+                  .database_bytes = number_in(group, "database_bytes"),
+                  .ranks = number_in(group, "ranks"),
+                  .threads = number_in(group, "threads"),
+                  .measured = h5::has_link(group, "seconds")};
+  if (const u64 status = number_in(group, "exit_status"); status != 0) {
+    if (status > static_cast<u64>(Status::environment)) throw h5::Failure("no such exit status");
+    saved.failure.emplace(static_cast<Status>(status), text_in(group, "status"));
+  }
+  if (!saved.measured) return saved;
+  saved.oversubscribed = number_in(group, "oversubscribed") != 0;
+  saved.setup_cached = number_in(group, "setup_cached") != 0;
+  saved.setup_seconds = std::ranges::max(h5::values_in(group, "seconds/setup"));
+  saved.answer_seconds = median(h5::values_in(group, "seconds/answer"));
+  saved.query_bytes = static_cast<u64>(h5::values_in(group, "query_bytes").front());
+  saved.reply_bytes = static_cast<u64>(h5::values_in(group, "reply_bytes").front());
+  return saved;
 }
 
-std::map<u64, SavedCase> cases_to_resume(const fs::path& path, const Study& study,
-                                         const World& world) {
-  File::for_reading(path);  // for the system's plain reason, which HDF5 buries
-  h5::start();
+Earlier open_earlier(const fs::path& path, const Study& study, const World& world) {
+  const File file = File::for_reading(path);
+  const Bytes image = checksum_in(file) ? checked_image(file) : unchecked_image(path, file.size());
   try {
-    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, h5::unlocked_access()));
-    check_run(path, file, study);
-    const Handle cases(H5Gopen2(file, "cases", H5P_DEFAULT));
-    std::map<u64, SavedCase> saved;
-    for (u64 k = 0; k < study.deck.cases(); ++k) {
-      const std::string name = std::to_string(k);
-      if (check(H5Lexists(cases, name.c_str(), H5P_DEFAULT)) == 0) continue;
-      const Handle group(H5Gopen2(cases, name.c_str(), H5P_DEFAULT));
-      saved[k] = case_in(path, group, study.deck.settings_of(k), world);
+    Earlier earlier{.file = h5::open_in_memory(image)};
+    const std::map<std::string, u64> numbers = check_run(path, earlier.file, study);
+    const Handle cases(H5Gopen2(earlier.file, "cases", H5P_DEFAULT));
+    for (const std::string& name : h5::links_in(cases)) {
+      if (!numbers.contains(name)) refuse_damaged(path, "its deck has no case " + name);
+      const u64 k = numbers.at(name);
+      check_case(path, case_in(Handle(H5Gopen2(cases, name.c_str(), H5P_DEFAULT))),
+                 study.deck.settings_of(k), world);
+      earlier.names[k] = name;
     }
-    return saved;
+    return earlier;
   } catch (const h5::Failure& failure) {
-    fail(Status::bad_input,
-         "{}: damaged, or not a results file ({}); start afresh without --resume", path.string(),
-         failure.what());
+    refuse_damaged(path, failure.what());
   }
 }
 

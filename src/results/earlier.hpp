@@ -1,25 +1,22 @@
-// The results file of an earlier run, and whether this run may complete it.
+// The results file of an earlier run, or of one beside this, and whether this run may complete it.
 #pragma once
 
-#include <map>
-
 #include "mpi/world.hpp"
+#include "results/saved_case.hpp"
+#include "store/hdf5.hpp"
 #include "study/study.hpp"
 
 namespace octopir {
 
-struct SavedCase {
-  bool measured = false;  ///< every pass ran
-  std::optional<Error> failure;
-  std::string database_digest;
+struct Earlier {
+  h5::Handle file;                   ///< in memory, and safe to read
+  std::map<u64, std::string> names;  ///< of its cases, by their numbers in this run's deck
 };
 
-/// The cases in the file, by number. Refuses one that another deck or build wrote, or another
-/// number of ranks or threads: its times could not be compared with this run's.
-std::map<u64, SavedCase> cases_to_resume(const fs::path& path, const Study& study,
-                                         const World& world);
+/// Refuses a file that is damaged, or whose deck has a case that this one lacks. Refuses too one
+/// from another build, or number of ranks or threads: its times could not be compared with these.
+Earlier open_earlier(const fs::path& path, const Study& study, const World& world);
 
-/// Fails as bad input, with the `difference` between the file's run and this one.
-[[noreturn]] void refuse_to_resume(const fs::path& path, const std::string& difference);
+SavedCase case_in(hid_t group);
 
 }  // namespace octopir

@@ -5,12 +5,13 @@
 #include <cstdint>
 #include <functional>
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "kernels/runtime/isa.hpp"
 #include "results/attributes.hpp"
-#include "results/destination.hpp"
+#include "results/earlier.hpp"
+#include "results/memory_file.hpp"
 #include "results/version.hpp"
-#include "store/hdf5.hpp"
 
 namespace octopir {
 namespace {
@@ -18,12 +19,12 @@ namespace {
 using h5::check;
 using h5::Handle;
 
-Handle file_in_memory() {
-  h5::start();
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  check(H5Pset_fapl_core(access, 64 * kKiB, /*backing_store=*/false));
-  // HDF5 first looks on the disk for a file of this name: give it one that cannot be there.
-  return Handle(H5Fcreate("/dev/null/results", H5F_ACC_TRUNC, H5P_DEFAULT, access));
+Digest digest_of(const fs::path& path) {
+  File file = File::for_reading(path);
+  Sha256 hash;
+  Bytes piece(64 * kKiB);
+  while (const u64 size = file.read(piece)) hash.add(ByteView(piece).first(size));
+  return hash.finish();
 }
 
 /// The newest instructions that the processor has and OCTOPIR_ISA allows.
@@ -122,6 +123,11 @@ Json machine_of(const World& world) {
           {"processor", kernels::processor_name()}};
 }
 
+void warn_measured_twice(u64 k) {
+  warn(fmt::format("another job has measured case {} too; the results keep its times, not these",
+                   k));
+}
+
 }  // namespace
 
 const std::string& build_digest() {
@@ -135,68 +141,109 @@ const std::string& build_digest() {
   return digest;
 }
 
-struct ResultsFile::Open {
-  Handle file = file_in_memory();
-  Handle cases = h5::create_group(file, "cases");
+void refuse_to_resume(const fs::path& path, const std::string& difference) {
+  fail(Status::bad_input,
+       "cannot resume {}: it was written with {}; run as before, or start afresh without --resume",
+       path.string(), difference);
+}
+
+struct ResultsFile::Contents {
+  Contents(const Study& study, const World& world) {
+    set_attributes(file, {{"format", "octopir-results"},
+                          {"format_version", kResultsVersion},
+                          {"format_revision", kResultsRevision},
+                          {"version", kVersion},
+                          {"commit", kCommit},
+                          {"build", build_digest()},
+                          {"deck", study.deck.as_toml()}});
+    set_attributes(file, machine_of(world));
+  }
+
+  /// Removes any case `k`, and returns the name for a new one.
+  std::string make_room(u64 k) {
+    std::string name = std::to_string(k);
+    if (cases.erase(k) > 0) check(H5Ldelete(groups, name.c_str(), H5P_DEFAULT));
+    return name;
+  }
+
+  /// The case `name` of another file, as case `k`.
+  void copy(hid_t other, const std::string& name, u64 k) {
+    const std::string now = make_room(k);
+    check(H5Ocopy(other, ("cases/" + name).c_str(), groups, now.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+    const Handle group(H5Gopen2(groups, now.c_str(), H5P_DEFAULT));
+    if (check(H5Aexists(group, "commit")) == 0) {
+      h5::set_attribute(group, "commit", h5::text_in(other, "commit"));
+    }
+    cases[k] = case_in(group);
+  }
+
+  Handle file = h5::create_in_memory();
+  Handle groups = h5::create_group(file, "cases");
+  SavedCases cases;
 };
 
 ResultsFile::ResultsFile(const Study& study, const World& world)
-    : study_(study), world_(world), open_(std::make_unique<Open>()) {
-  set_attributes(open_->file, {{"format", "octopir-results"},
-                               {"format_version", kResultsVersion},
-                               {"version", kVersion},
-                               {"commit", kCommit},
-                               {"build", build_digest()},
-                               {"deck", study.deck.as_toml()}});
-  set_attributes(open_->file, machine_of(world));
-}
+    : study_(study), world_(world), contents_(std::make_unique<Contents>(study, world)) {}
 
 ResultsFile::~ResultsFile() = default;
 
-void ResultsFile::add(u64 k, const Case& job, const Outcome& outcome) {
-  const std::string name = std::to_string(k);
-  if (check(H5Lexists(open_->cases, name.c_str(), H5P_DEFAULT)) > 0) {
-    check(H5Ldelete(open_->cases, name.c_str(), H5P_DEFAULT));
+const SavedCases& ResultsFile::cases() const { return contents_->cases; }
+
+bool ResultsFile::add(u64 k, const Case& job, const World& team, const Outcome& outcome) {
+  if (const auto there = cases().find(k); there != cases().end()) {
+    if (there->second.measured) warn_measured_twice(k);
+    if (there->second.measured || !outcome.finished) return false;
   }
-  const Handle group = h5::create_group(open_->cases, name);
-  Json attributes = attributes_of(job, world_);
+  const Handle group = h5::create_group(contents_->groups, contents_->make_room(k));
+  Json attributes = attributes_of(job, team);
   if (outcome.finished) {
     attributes.update({{"device", outcome.hardware.device}, {"gpus", outcome.gpus}});
   }
   set_attributes(group, attributes);
-  set_attributes(group, machine_of(world_));
+  set_attributes(group, machine_of(team));
   const auto& failure = outcome.failure;
   set_attributes(group, {{"status", failure ? failure->what() : "ok"},
                          {"exit_status", failure ? static_cast<u64>(failure->status()) : 0},
+                         {"commit", kCommit},
                          {"settings", json_of(study_.settings_of(k))},
                          {"database_digest", hex(job.database().digest())},
                          {"isa", kernels::name_of(newest_isa())},
                          {"kernel", outcome.hardware.kernel},
                          {"streamed", outcome.hardware.streams},
-                         {"nccl", outcome.hardware.nccl}});
-  if (!outcome.finished) return;
-  write_lookups(group, job, outcome);
-  write_seconds(h5::create_group(group, "seconds"), job, outcome);
-  write(group, "peak_bytes", "bytes", H5T_STD_U64LE, outcome.peak_bytes);
-  write(group, "node", "node number", H5T_STD_U64LE, outcome.nodes);
-}
-
-void ResultsFile::copy(u64 k, const fs::path& other) {
-  const std::string name = fmt::format("/cases/{}", k);
-  try {
-    const Handle from(H5Fopen(other.c_str(), H5F_ACC_RDONLY, h5::unlocked_access()));
-    check(H5Ocopy(from, name.c_str(), open_->file, name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
-  } catch (const h5::Failure& failure) {
-    fail(Status::bad_input, "{}: case {} is damaged ({}); start afresh without --resume",
-         other.string(), k, failure.what());
+                         {"nccl", outcome.hardware.nccl},
+                         {"oversubscribed", outcome.oversubscribed},
+                         {"setup_cached", outcome.setup_cached}});
+  if (outcome.finished) {
+    write_lookups(group, job, outcome);
+    write_seconds(h5::create_group(group, "seconds"), job, outcome);
+    write(group, "peak_bytes", "bytes", H5T_STD_U64LE, outcome.peak_bytes);
+    write(group, "node", "node number", H5T_STD_U64LE, outcome.nodes);
   }
+  contents_->cases[k] = case_in(group);
+  return true;
 }
 
-Bytes ResultsFile::image() const {
-  check(H5Fflush(open_->file, H5F_SCOPE_GLOBAL));
-  Bytes bytes(check(H5Fget_file_image(open_->file, nullptr, 0)));
-  check(H5Fget_file_image(open_->file, bytes.data(), bytes.size()));
-  return bytes;
+void ResultsFile::merge(const fs::path& path) {
+  const Earlier earlier = open_earlier(path, study_, world_);
+  auto merged = std::make_unique<Contents>(study_, world_);
+  try {
+    h5::copy_missing(earlier.file, merged->file);  // a user's own notes
+    for (const auto& [k, name] : earlier.names) merged->copy(earlier.file, name, k);
+  } catch (const h5::Failure& failure) {
+    fail(Status::bad_input, "{}: damaged ({}); start afresh without --resume", path.string(),
+         failure.what());
+  }
+  for (const auto& [k, mine] : cases()) {
+    const auto theirs = merged->cases.find(k);
+    if (theirs == merged->cases.end() || (mine.measured && !theirs->second.measured)) {
+      merged->copy(contents_->file, std::to_string(k), k);
+    } else if (mine.measured && mine.answer_seconds != theirs->second.answer_seconds) {
+      warn_measured_twice(k);
+    }
+  }
+  contents_ = std::move(merged);
 }
+
+Bytes ResultsFile::image() const { return h5::image_of(contents_->file); }
 
 }  // namespace octopir

@@ -3,17 +3,22 @@
 
 #include <memory>
 
+#include "results/saved_case.hpp"
 #include "study/experiment.hpp"
 #include "study/study.hpp"
 
 namespace octopir {
 
 inline constexpr u64 kResultsVersion = 1;
+inline constexpr u64 kResultsRevision = 1;
 
 /// The SHA-256 of the running program, which tells apart two builds of one commit.
 const std::string& build_digest();
 
-/// Builds the file in memory, so that what reaches the disk is always a whole one.
+/// Fails as bad input, with the `difference` between the file's run and this one.
+[[noreturn]] void refuse_to_resume(const fs::path& path, const std::string& difference);
+
+/// The file, as it is built in memory. The study and the job's world outlive this.
 class ResultsFile {
  public:
   ResultsFile(const Study& study, const World& world);
@@ -21,20 +26,24 @@ class ResultsFile {
   ResultsFile& operator=(const ResultsFile&) = delete;
   ~ResultsFile();
 
-  /// In place of any case `k` that is there.
-  void add(u64 k, const Case& job, const Outcome& outcome);
+  const SavedCases& cases() const;
 
-  /// Adds case `k` of another results file.
-  void copy(u64 k, const fs::path& other);
+  /// Case `k`, as it ran on `team`, in place of any that is there and measured nothing.
+  /// Returns whether the file has changed: it has not if the case has only failed again.
+  bool add(u64 k, const Case& job, const World& team, const Outcome& outcome);
 
-  /// The file's bytes, with the cases so far.
+  /// Takes in all that the file at `path` holds, numbered as this deck numbers it. Where both have
+  /// measured a case, that file's stays. One that may not be resumed is refused, with no change.
+  void merge(const fs::path& path);
+
+  /// Its bytes, without the checksum.
   Bytes image() const;
 
  private:
-  struct Open;
+  struct Contents;
   const Study& study_;
   const World& world_;
-  std::unique_ptr<Open> open_;
+  std::unique_ptr<Contents> contents_;
 };
 
 }  // namespace octopir

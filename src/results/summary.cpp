@@ -24,17 +24,12 @@ std::string ranks_text(Range ranks) {
   return fmt::format("ranks {}-{}", ranks.begin, ranks.end - 1);
 }
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
 template <class Field>
 double median(const std::vector<Pass>& passes, Field field) {
   std::vector<double> values;
   values.reserve(passes.size());
   for (const Pass& pass : passes) values.push_back(std::invoke(field, pass));
-  return median(std::move(values));
+  return octopir::median(std::move(values));
 }
 
 /// The rank that evaluated for longest, which the others waited for.
@@ -54,7 +49,7 @@ std::string gpus_text(const Outcome& outcome) {
                      outcome.hardware.nccl ? " joined by NCCL" : "");
 }
 
-Table setting_rows(const Case& job, const World& world, const std::string& gpus = {}) {
+Table setting_rows(const Case& job, const World& world, const std::string& more = {}) {
   const Profile& profile = job.scheme.profile;
   const Shape& shape = job.database().shape();
   std::string scheme = profile.name;
@@ -72,10 +67,10 @@ Table setting_rows(const Case& job, const World& world, const std::string& gpus 
                    counted(shape.records, "record"), records, human_bytes(shape.payload_bytes()))},
       {"scheme", scheme},
       {"cluster",
-       fmt::format("{} of {} on {}, as {}{}{}", counted(world.ranks.size(), "rank"),
+       fmt::format("{} of {} on {}, as {}{}{}", counted(job.placement.ranks, "rank"),
                    counted(job.resources().threads, "thread"), counted(world.hosts.size(), "node"),
                    counted(profile.servers, "server"),
-                   job.placement.takes_turns() ? " taking turns" : "", gpus)},
+                   job.placement.takes_turns() ? " taking turns" : "", more)},
       {"privacy", security.weakness.empty()
                       ? fmt::format("the choice of record is hidden from {} as long as {} ({})",
                                     profile.servers == 1 ? "the server" : "each server",
@@ -131,10 +126,10 @@ void add_times(const Outcome& outcome, Table& table) {
     spread = fmt::format(" (medians of {}; answer {} to {})", counted(passes.size(), "pass"),
                          human_seconds(least->answer), human_seconds(most->answer));
   }
-  table.push_back(
-      {"time", fmt::format("set-up {}, query {}, answer {}, decode {}{}",
-                           human_seconds(std::ranges::max(outcome.setup_seconds)),
-                           time(&Pass::query), time(&Pass::answer), time(&Pass::decode), spread)});
+  table.push_back({"time", fmt::format("set-up {}{}, query {}, answer {}, decode {}{}",
+                                       human_seconds(std::ranges::max(outcome.setup_seconds)),
+                                       outcome.setup_cached ? " (cached)" : "", time(&Pass::query),
+                                       time(&Pass::answer), time(&Pass::decode), spread)});
   table.push_back({"answer", fmt::format("broadcast {}, evaluate {}, reduce {}; imbalance {:.2f} "
                                          "(slowest rank / mean)",
                                          phase(&Phases::broadcast), phase(&Phases::evaluate),
@@ -149,7 +144,7 @@ void add_speed(const Case& job, const Outcome& outcome, Table& table) {
       {"throughput", fmt::format("{} of database, {:.4g} queries/s, on kernel {}",
                                  human_rate(bytes / median(passes, &Pass::answer)),
                                  median(passes, lookup_rate), outcome.hardware.kernel)});
-  const double bound = median(outcome.bound_seconds);
+  const double bound = octopir::median(outcome.bound_seconds);
   const double ratio = job.deployment.baseline
                            ? median(passes, [](const Pass& p) { return p.read / p.answer; })
                            : bound / median(passes, &Pass::answer);
@@ -171,6 +166,11 @@ std::vector<std::string> bytes_row(const Profile& profile, u64 up, u64 down) {
 }
 
 }  // namespace
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
 
 std::string describe_suspects(const std::set<u64>& suspects) {
   std::vector<std::string> numbers;
@@ -197,7 +197,8 @@ std::string describe_plan(const Case& job, const World& world) {
 }
 
 std::string describe_outcome(const Case& job, const World& world, const Outcome& outcome) {
-  Table table = setting_rows(job, world, gpus_text(outcome));
+  Table table = setting_rows(
+      job, world, gpus_text(outcome) + (outcome.oversubscribed ? "; OVERSUBSCRIBED" : ""));
   if (outcome.finished) {
     add_views(job, outcome, table);
     add_records(job, outcome, table);

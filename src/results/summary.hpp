@@ -5,6 +5,9 @@
 
 namespace octopir {
 
+/// Of one or more values.
+double median(std::vector<double> values);
+
 /// "wrong replies from servers 1 and 3".
 std::string describe_suspects(const std::set<u64>& suspects);
 

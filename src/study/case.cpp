@@ -37,12 +37,13 @@ void read_run(const Settings& settings, const World& world, Case& made) {
 
 }  // namespace
 
-Case make_case(const Settings& settings, const World& world, OpenDatabase source) {
+Case make_case(const Settings& settings, const World& world, OpenDatabase source,
+               std::optional<u64> ranks) {
   Case made{.source = std::move(source)};
   world.ranks.agree([&] {
     const Shape& shape = made.database().shape();
     made.scheme = make_scheme({shape.blocks, shape.block_bytes}, settings);
-    made.placement = {world.ranks.size(), made.scheme.profile.servers};
+    made.placement = {ranks.value_or(world.ranks.size()), made.scheme.profile.servers};
     made.deployment.behaviour = faults_in(settings, made.placement.servers);
     read_run(settings, world, made);
     if (world.ranks.leads()) made.targets = targets_in(settings, made.database());

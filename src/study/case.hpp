@@ -37,7 +37,9 @@ struct Case {
   }
 };
 
-/// From checked_settings. Collective; a refusal is a SharedError.
-Case make_case(const Settings& settings, const World& world, OpenDatabase source);
+/// From checked_settings. Collective; a refusal is a SharedError. A case made for other `ranks`
+/// than the world's can be described, but not run.
+Case make_case(const Settings& settings, const World& world, OpenDatabase source,
+               std::optional<u64> ranks = {});
 
 }  // namespace octopir

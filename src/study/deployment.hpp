@@ -32,7 +32,7 @@ struct Round {
   double read_seconds = 0;     ///< the baseline, likewise
 };
 
-/// All but `hardware` is collective, and fails with a SharedError.
+/// All but `used_cache` and `hardware` is collective, and fails with a SharedError.
 class Deployment {
  public:
   /// Splits the ranks into groups and loads the shards. The scheme and the database outlive this.
@@ -50,6 +50,9 @@ class Deployment {
   double seconds_to_read() const;
 
   /// This rank's.
+  bool used_cache() const {
+    return (honest_ && honest_->used_cache()) || (stale_ && stale_->used_cache());
+  }
   Hardware hardware(u64 batch) const { return answerer_of(servers_.begin).hardware(batch); }
 
  private:

@@ -114,6 +114,7 @@ void run_passes(const Case& job, const World& world, Outcome& outcome) {
   const Deployment deployment(world.ranks, job.scheme, job.database(), job.deployment);
   const Bytes hint = deployment.hint();
   outcome.setup_seconds = world.ranks.collect(clock.seconds());
+  outcome.setup_cached = std::ranges::max(world.ranks.collect<u8>(deployment.used_cache())) != 0;
   outcome.fetched.resize(job.targets.size());
   std::optional<Examiner> examiner;
   world.ranks.on_leader([&] { examiner.emplace(job, hint); });
@@ -140,7 +141,7 @@ void run_passes(const Case& job, const World& world, Outcome& outcome) {
 }  // namespace
 
 Outcome run_case(const Case& job, const World& world) {
-  use_threads(job.resources(), world);
+  const bool oversubscribed = use_threads(job.resources(), world);
   Outcome outcome;
   try {
     run_passes(job, world, outcome);
@@ -149,6 +150,7 @@ Outcome run_case(const Case& job, const World& world) {
     if (!outcome.finished) outcome = {};
     outcome.failure = error;
   }
+  outcome.oversubscribed = oversubscribed;
   return outcome;
 }
 

@@ -23,6 +23,9 @@ struct Outcome {
   std::optional<Error> failure;
   bool finished = false;  ///< every pass ran, though a record may be wrong or missing
 
+  bool oversubscribed = false;  ///< some threads had to share a core
+  bool setup_cached = false;    ///< some rank took part of its set-up from the cache
+
   Hardware hardware;             ///< rank 0's
   u64 gpus = 0;                  ///< in use, over all ranks
   std::vector<Fetched> fetched;  ///< [lookup]; over the repeats, the first wrong one or the last

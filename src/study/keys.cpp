@@ -14,12 +14,12 @@ const Keys& engine_keys() {
   // clang-format off
   static const Keys keys{
       "database.path", "database.format", "database.records", "database.records_per_rank",
-      "database.record_bytes", "database.seed",
+      "database.bytes", "database.bytes_per_rank", "database.record_bytes", "database.seed",
       "database.key", "database.separator", "database.header", "database.ignore_case",
       "scheme.name", "scheme.insecure",
       "query.indices", "query.keys", "query.random", "query.batch",
-      "run.device", "run.repeat", "run.warmup", "run.threads", "run.memory_bytes",
-      "run.gpu_memory_bytes", "run.baseline",
+      "run.device", "run.repeat", "run.warmup", "run.ranks", "run.threads",
+      "run.memory_bytes", "run.gpu_memory_bytes", "run.baseline",
       "faults.silent", "faults.lying", "faults.lie"};
   // clang-format on
   return keys;
@@ -89,6 +89,17 @@ Keys deck_keys() {
   return keys_with_schemes([](const SchemeType&) { return true; });
 }
 
+Settings own_settings(const Deck& deck, u64 k) {
+  const Settings given = deck.settings_of(k);
+  const auto name = given.text("scheme.name");
+  const Keys own = keys_with_schemes([&](const SchemeType& type) { return type.name == name; });
+  Settings settings = given;
+  for (const auto& [key, setting] : given.all()) {
+    if (key.starts_with("scheme.") && !contains(own, key)) settings.erase(key);
+  }
+  return settings;
+}
+
 Settings checked_settings(const Deck& deck, u64 k) {
   const Settings given = deck.settings_of(k);
   const Keys any_scheme = deck_keys();
@@ -100,16 +111,12 @@ Settings checked_settings(const Deck& deck, u64 k) {
   const Keys own = keys_of(type);
   const Keys swept = keys_with_schemes(
       [&](const SchemeType& t) { return contains(deck.swept_schemes(), t.name); });
-  Settings settings = given;
   for (const auto& [key, setting] : given.all()) {
-    if (contains(own, key) || contains(engine_keys(), key)) continue;
-    if (!contains(swept, key)) {
-      given.refuse(key, "{} is not an option of {}, which {}", key, type.name,
-                   own.empty() ? "has none; remove it" : "takes " + listed(own, "and"));
-    }
-    settings.erase(key);
+    if (contains(own, key) || contains(swept, key)) continue;
+    given.refuse(key, "{} is not an option of {}, which {}", key, type.name,
+                 own.empty() ? "has none; remove it" : "takes " + listed(own, "and"));
   }
-  return settings;
+  return own_settings(deck, k);
 }
 
 }  // namespace octopir

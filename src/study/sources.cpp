@@ -4,13 +4,18 @@
 #include <limits>
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 
 namespace octopir {
 namespace {
 
 std::optional<u64> record_bytes_in(const Settings& settings) {
-  return settings.integer("database.record_bytes", 1, kMaxRecordBytes);
+  return settings.byte_count("database.record_bytes", 1, kMaxRecordBytes);
 }
+
+/// Each gives the size of a synthetic database.
+constexpr std::array<std::string_view, 4> kSizeKeys{"database.records", "database.records_per_rank",
+                                                    "database.bytes", "database.bytes_per_rank"};
 
 constexpr std::array kTableKeys{"database.key", "database.separator", "database.header",
                                 "database.ignore_case"};
@@ -41,11 +46,12 @@ bool needs_packing(const PackOptions& input) {
 }
 
 PackOptions input_in(const Settings& settings, const fs::path& path) {
-  for (const char* key : {"database.records", "database.records_per_rank", "database.seed"}) {
-    if (settings.has(key)) {
-      settings.refuse(key, "{} describes a synthetic database; remove it or database.path", key);
-    }
-  }
+  const auto refuse_if_set = [&](std::string_view key) {
+    if (!settings.has(key)) return;
+    settings.refuse(key, "{} describes a synthetic database; remove it or database.path", key);
+  };
+  std::ranges::for_each(kSizeKeys, refuse_if_set);
+  refuse_if_set("database.seed");
   std::error_code error;
   if (!fs::exists(path, error)) {
     settings.refuse("database.path", "{}: {}; a relative path starts at the deck's directory",
@@ -62,31 +68,50 @@ PackOptions input_in(const Settings& settings, const fs::path& path) {
   return input;
 }
 
+/// The one of kSizeKeys that is set.
+std::optional<std::string_view> size_key_in(const Settings& settings) {
+  std::optional<std::string_view> found;
+  for (const std::string_view key : kSizeKeys) {
+    if (!settings.has(key)) continue;
+    if (found) settings.refuse(*found, "give {} or {}, not both", *found, key);
+    found = key;
+  }
+  return found;
+}
+
+/// A size in bytes gives as many whole records as fit.
+u64 records_in(const Settings& settings, std::string_view key, u64 record_bytes, u64 ranks) {
+  const u64 copies = key.ends_with("_per_rank") ? ranks : 1;
+  const u64 most = kMaxRecords / copies;
+  if (key.starts_with("database.records")) return copies * settings.integer(key, 1, most).value();
+  const u64 records = settings.byte_count(key, record_bytes).value() / record_bytes;
+  if (records > most) {
+    settings.refuse(key, "{} makes more than {}; lower it, or raise database.record_bytes", key,
+                    counted(kMaxRecords, "record"));
+  }
+  return copies * records;
+}
+
 std::unique_ptr<Database> synthetic_in(const Settings& settings, u64 ranks) {
   refuse_table_keys(settings, "a synthetic database");
-  const auto in_all = settings.integer("database.records", 1, kMaxRecords);
-  const auto per_rank = settings.integer("database.records_per_rank", 1, kMaxRecords / ranks);
+  const auto size_key = size_key_in(settings);
   const auto record_bytes = record_bytes_in(settings);
   const auto seed = settings.integer("database.seed", 0, std::numeric_limits<std::int64_t>::max());
-  const char* count_key = in_all ? "database.records" : "database.records_per_rank";
-  if (in_all && per_rank) {
-    settings.refuse(count_key, "give database.records or database.records_per_rank, not both");
-  }
-  if (!record_bytes || (!in_all && !per_rank) || settings.has("database.format")) {
-    settings.refuse(count_key,
+  if (!record_bytes || !size_key || settings.has("database.format")) {
+    settings.refuse(size_key.value_or("database.records"),
                     "[database] needs a path, or else records and record_bytes and no format");
   }
+  const u64 records = records_in(settings, *size_key, *record_bytes, ranks);
   try {
-    return synthetic_database(in_all.value_or(per_rank.value_or(0) * ranks), *record_bytes,
-                              seed.value_or(0));
+    return synthetic_database(records, *record_bytes, seed.value_or(0));
   } catch (const Error& error) {
-    settings.refuse(count_key, "{}", error.what());
+    settings.refuse(*size_key, "{}", error.what());
   }
 }
 
 }  // namespace
 
-OpenDatabase Sources::open(const Settings& settings) {
+OpenDatabase Sources::open(const Settings& settings, u64 ranks) {
   OpenDatabase source;
   PackOptions input;
   ranks_.agree([&] {
@@ -94,7 +119,7 @@ OpenDatabase Sources::open(const Settings& settings) {
     if (source.path) {
       input = input_in(settings, *source.path);
     } else {
-      source.database = synthetic_in(settings, ranks_.size());
+      source.database = synthetic_in(settings, ranks);
     }
   });
   if (!source.path) return source;

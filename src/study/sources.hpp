@@ -23,8 +23,8 @@ class Sources {
   Sources(Ranks ranks, fs::path neighbour)
       : ranks_(std::move(ranks)), neighbour_(std::move(neighbour)) {}
 
-  /// Collective; a failure is a SharedError.
-  OpenDatabase open(const Settings& settings);
+  /// For a case that runs on `ranks` ranks. Collective; a failure is a SharedError.
+  OpenDatabase open(const Settings& settings, u64 ranks);
 
  private:
   struct Opened {
