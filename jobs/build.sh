@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
-# usage: jobs/build.sh [--target NAME]... [CMAKE_ARGUMENT]...
+# usage: jobs/build.sh [--this-machine] [--target NAME]... [CMAKE_ARGUMENT]...
 #
 # Builds build/release/bin/octopir, and installs nothing. On a cluster, load the site's compiler
 # and MPI first. Arguments such as -DOCTOPIR_TESTS=ON go to CMake, which remembers them.
+#
+# With a CUDA toolkit it builds for every kind of GPU, since a login node has none of its own.
+# --this-machine is for a quick first build: only for the GPUs here, if any, and each folder as one
+# file. It changes nothing in a tree that was configured without it.
 #
 #   CC, CXX                      the compilers
 #   OCTOPIR_BUILD_DIR            another build tree
@@ -11,11 +15,26 @@ set -euo pipefail
 # shellcheck source=jobs/common.sh
 source "$(dirname "$(realpath "$0")")/common.sh"
 
+# Prints the CMake argument that builds for this machine's GPUs, or for none.
+gpus_here() {
+  local kinds
+  kinds=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null) || kinds=
+  # The kernels need 7.5. Anything after 9.0 runs that one's PTX, whatever the toolkit's age.
+  kinds=$(awk '$1 + 0 >= 7.5 { print ($1 < 9 ? $1 * 10 : 90) }' <<<"$kinds" | sort -u | paste -sd ';')
+  if [[ -n $kinds ]]; then
+    echo "-DCMAKE_CUDA_ARCHITECTURES=${CUDAARCHS:-$kinds}"
+  else
+    echo -DOCTOPIR_CUDA=OFF
+  fi
+}
+
 targets=()
 options=()
+this_machine=
 while (($#)); do
   case $1 in
     -h | --help) usage ;;
+    --this-machine) this_machine=yes ;;
     --target)
       (($# > 1)) || die 2 "--target needs a name"
       targets+=(--target "$2")
@@ -37,6 +56,18 @@ if [[ -f $build_dir/toolchain && $(<"$build_dir/toolchain") != "$toolchain" ]]; 
   rm -rf "$build_dir"/{CMakeCache.txt,CMakeFiles,build.ninja,Makefile}
 fi
 
+# The file `narrowed` holds the choice of GPUs that --this-machine made, for a later build to undo.
+narrowed=
+if [[ -f $build_dir/narrowed && -f $build_dir/CMakeCache.txt ]]; then
+  [[ -z $this_machine ]] || narrowed=$(gpus_here)
+  if [[ $narrowed != "$(<"$build_dir/narrowed")" ]]; then
+    options=(-UOCTOPIR_CUDA -UCMAKE_CUDA_ARCHITECTURES ${narrowed:+"$narrowed"} "${options[@]}")
+  fi
+elif [[ -n $this_machine && ! -f $build_dir/CMakeCache.txt ]]; then
+  narrowed=$(gpus_here)
+  options=(-DOCTOPIR_UNITY=ON "$narrowed" "${options[@]}")
+fi
+
 if [[ ! -f $build_dir/CMakeCache.txt ]]; then
   say "Building in $build_dir; the first time takes some minutes"
   if have ninja; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
@@ -45,6 +76,8 @@ fi
 if ((${#options[@]})) || [[ ! -f $build_dir/build.ninja && ! -f $build_dir/Makefile ]]; then
   mkdir -p "$build_dir"
   echo "$toolchain" >"$build_dir/toolchain"
+  rm -f "$build_dir/narrowed"
+  [[ -z $narrowed ]] || echo "$narrowed" >"$build_dir/narrowed"
   quietly cmake -S "$root" -B "$build_dir" "${options[@]}" ||
     die 4 "CMake failed, as shown above; docs/building.md lists what octopir needs"
 fi

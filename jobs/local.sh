@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # usage: jobs/local.sh [DECK] [ARGUMENT]...
 #
-# Installs what is missing, builds, and runs the deck under mpirun on this machine. The arguments
-# go to `octopir run`. Without a deck it fetches Europe/Paris privately from the time-zone files,
-# first from two servers (chor) and then from one (dj-hybrid).
+# Installs what is missing, builds for this machine, and runs the deck under mpirun here. The
+# arguments go to `octopir run`. Without a deck it fetches Europe/Paris privately from the time-zone
+# files, first from two servers (dpf) and then from one (inspire).
 #
 #   OCTOPIR_RANKS     MPI ranks (default: 2, and 4 for the first example)
 #   OMP_NUM_THREADS   threads of each rank (default: an equal share of the cores)
@@ -36,6 +36,22 @@ run() {
     "$build_dir/bin/octopir" run "$deck" ${path:+--set "database.path=$path"} "${@:3}"
 }
 
+run_examples() {
+  run 4 "$root/inputs/zones-dpf.toml" "$@"
+  echo
+  run 2 "$root/inputs/zones-inspire.toml" "$@"
+}
+
+# Both examples read the same files, and would say the same things about them.
+drop_repeated_warnings() {
+  local line shown=$'\n'
+  while IFS= read -r line || [[ -n $line ]]; do
+    [[ $line != 'octopir: warning: '* || $shown != *$'\n'"$line"$'\n'* ]] || continue
+    printf '%s\n' "$line"
+    shown+=$line$'\n'
+  done
+}
+
 deck=
 case ${1--} in
   -h | --help) usage ;;
@@ -56,13 +72,11 @@ esac
 
 "$root/jobs/dependencies.sh"
 use_conda_environment
-"$root/jobs/build.sh" --target octopir
+"$root/jobs/build.sh" --this-machine --target octopir
 use_mpi_on_one_machine
 
 if [[ -n $deck ]]; then
   run 2 "$deck" "$@"
 else
-  run 4 "$root/inputs/zones-chor.toml" "$@"
-  echo
-  run 2 "$root/inputs/zones-dj.toml" "$@"
+  { run_examples "$@" 2>&1 >&3 3>&- | drop_repeated_warnings >&2; } 3>&1
 fi

@@ -1,6 +1,7 @@
 """The scripts in jobs/, on the build that is being tested. Nothing here installs anything."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -54,13 +55,15 @@ def test_local_fetches_paris_with_both_schemes_from_wherever_the_zones_are(scrip
     europe.mkdir(parents=True)
     shutil.copy(zones / "Europe/Rome", europe)
     (europe / "Paris").write_bytes(b"not the system's Paris")
+    (europe / "Elsewhere").symlink_to(zones / "Europe/Rome")
 
     done = script("jobs/local.sh", TZDIR=europe.parent)
 
     cases = cases_in(script.directory)
     ranks = {case.attributes["scheme"]: case.attributes["ranks"] for case in cases}
-    assert ranks == {"chor": 4, "dj-hybrid": 2}
+    assert ranks == {"dpf": 4, "inspire": 2}
     assert [bytes(case.data["record"][0]) for case in cases] == [b"not the system's Paris"] * 2
+    assert done.stderr.count("skipped Europe/Elsewhere") == 1
     assert "Installing" not in done.stderr
     assert "Building" not in done.stderr
 
@@ -73,8 +76,9 @@ def test_local_hands_its_arguments_and_ranks_on(script):
     assert list(case.data["index"]) == [7, 9]
 
 
-def test_local_ends_with_the_programs_own_error_and_status(script):
-    done = script("jobs/local.sh", "a deck.toml", "--set", "query.indices=[64]", status=2)
+@pytest.mark.parametrize("deck", [["a deck.toml"], []], ids=["a deck", "the examples"])
+def test_local_ends_with_the_programs_own_error_and_status(script, deck):
+    done = script("jobs/local.sh", *deck, "--set", "run.repeat=0", status=2)
     assert done.stderr.count("octopir: error:") == 1
 
 
@@ -118,3 +122,23 @@ def test_build_follows_a_change_of_compiler(script, tmp_path):
         compiler.chmod(0o755)
         script("jobs/build.sh", "--target", "rebuild_cache", CXX=compiler, OCTOPIR_BUILD_DIR=tree)
         assert f"CMAKE_CXX_COMPILER:FILEPATH={compiler}\n" in (tree / "CMakeCache.txt").read_text()
+
+
+def test_a_build_for_this_machine_does_not_narrow_a_later_one(script, tmp_path):
+    tree = tmp_path / "a tree"
+    lister = tmp_path / "nvidia-smi"
+
+    def configured(*arguments, gpus):
+        lister.write_text(f"#!/bin/sh\nprintf '{gpus}'\n")
+        lister.chmod(0o755)
+        variables = {"OCTOPIR_BUILD_DIR": tree, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+        script("jobs/build.sh", *arguments, "--target", "help", **variables)
+        return dict(re.findall(r"^(\w+):\w+=(.*)", (tree / "CMakeCache.txt").read_text(), re.M))
+
+    assert configured("--this-machine", gpus="")["OCTOPIR_CUDA"] == "OFF"
+    cache = configured("--this-machine", gpus="8.6\n12.0\n8.6\n6.1\n")
+    assert (cache["OCTOPIR_CUDA"], cache["CMAKE_CUDA_ARCHITECTURES"]) == ("AUTO", "86;90")
+    for arguments in [], ["--this-machine"]:
+        cache = configured(*arguments, gpus="")
+        assert cache["OCTOPIR_CUDA"] == "AUTO"
+        assert cache.get("CMAKE_CUDA_ARCHITECTURES") != "86;90"
