@@ -5,7 +5,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 precompiled(test_headers HEADERS <random> <gmock/gmock.h>
             LIBRARIES fmt::fmt OpenMP::OpenMP_CXX GTest::gmock)
 
-add_library(test_support STATIC support/support.cpp)
+add_library(test_support STATIC support/local.cpp support/support.cpp)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PRIVATE OCTOPIR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC octopir_layers)

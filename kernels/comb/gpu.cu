@@ -1,7 +1,7 @@
 // The comb of kernels/comb/comb.hpp, with a team of lanes for each product. A team with no work
 // repeats the last team's and stores nothing, so that warps stay whole. Each kernel multiplies in
 // one place only, because a product is 10 to 25 KiB of code.
-#include "kernels/montgomery/team.cuh"
+#include "kernels/comb/team.cuh"
 #include "kernels/runtime/cuda/byte_window.cuh"
 
 namespace octopir::kernels::cuda {

@@ -1,4 +1,4 @@
-#include "kernels/read/vector.hpp"
+#include "kernels/read/lanes.hpp"
 
 namespace octopir::kernels {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/read/vector.hpp"
+#include "kernels/read/lanes.hpp"
 
 namespace octopir::kernels {
 

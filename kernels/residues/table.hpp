@@ -1,4 +1,4 @@
-// The residue kernels of one instruction set: see residues_lanes.hpp for what it must supply.
+// The residue kernels of one instruction set: see lanes.hpp for what it must supply.
 #pragma once
 
 #include "kernels/ntt/lanes.hpp"

@@ -1,5 +1,5 @@
 // Many products of subsets of the same bases, by the method of the Four Russians: the comb of
-// comb.hpp for exponents of one bit.
+// kernels/comb/comb.hpp for exponents of one bit.
 //
 // The time and the addresses depend on the bits: this is for public data.
 #pragma once

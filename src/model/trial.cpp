@@ -5,7 +5,7 @@
 #include "base/keystream.hpp"
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
-#include "schemes/local.hpp"
+#include "schemes/server.hpp"
 
 namespace octopir::model {
 namespace {
@@ -29,6 +29,14 @@ constexpr double kQuickQueryWork = 0.1e9;
 u64 prepared_bytes(const Profile& profile) {
   if (profile.prepared_row_bytes == 0) return 0;
   return profile.setup_stages.back().rows * profile.prepared_row_bytes;
+}
+
+/// For one query or a set-up, on a rank that has every row and so exchanges nothing.
+Bytes later_stages(std::span<const Stage> stages, Evaluation& evaluation, Parts parts) {
+  for (u64 s = 1; s < stages.size(); ++s) {
+    parts = as<HasLaterStages>(evaluation).evaluate(s, {0, stages[s].rows}, parts);
+  }
+  return std::move(parts.front());
 }
 
 /// While it lives, OpenMP has the threads of several ranks.
@@ -69,8 +77,12 @@ class Trial {
   void set_up() {
     const RanksThreads threads(ranks_);
     const Stopwatch clock;
-    hint_ = hint_locally(scheme_, data_);
-    prepared_ = prepare_locally(scheme_, data_);
+    const std::vector<Stage>& stages = scheme_.profile.setup_stages;
+    const Range rows{0, stages.front().rows};
+    const auto evaluation = as<const HasSetup>(*server_).begin_setup(rows);
+    evaluation->scan({rows, data_});
+    (hint_.empty() ? prepared_ : hint_) =
+        later_stages(stages, *evaluation, evaluation->finish_scan());
     record(Phase::setup, clock.seconds(), share_of(work_.setup));
   }
 
@@ -96,11 +108,9 @@ class Trial {
       evaluation->scan({rows, data_});
       Parts parts = evaluation->finish_scan();
       first = std::max(first, clock.lap());
-      for (u64 s = 1; s < stages.size(); ++s) {
-        parts = as<HasLaterStages>(*evaluation).evaluate(s, {0, stages[s].rows}, parts);
-      }
+      Bytes reply = later_stages(stages, *evaluation, std::move(parts));
       later = std::max(later, clock.lap());
-      replies_[server] = Reply{std::move(parts.front())};
+      replies_[server] = Reply{std::move(reply)};
     }
     record(Phase::scan, work_.later > 0 ? first : first + later,
            share_of(work_.scan) + work_.repeated);

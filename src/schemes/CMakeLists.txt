@@ -11,7 +11,7 @@ function(take_from_light name pattern)
   set(light ${light} PARENT_SCOPE)
 endfunction()
 list(JOIN heavy_folders | heavy_pattern)
-take_from_light(servers "/(server|device)[./]|^local")
+take_from_light(servers "/(server|device)[./]")
 take_from_light(heavy "^(${heavy_pattern})/")
 take_from_light(full_list "^registry/all_clients")
 

@@ -2,8 +2,8 @@
 //
 //   Server::begin -> Evaluation::scan ... -> finish_scan -> exchange -> evaluate -> exchange ...
 //
-// Every scheme has a Server and an Evaluation. It adds each Has... interface that its profile calls
-// for, and no other.
+// Every scheme has a Server and an Evaluation. It adds each Has... interface that its profiles call
+// for.
 #pragma once
 
 #include "schemes/scheme.hpp"
@@ -33,8 +33,8 @@ class Evaluation : public Computation {
   /// bytes outlive the evaluation.
   virtual void use_prepared(ByteView /*prepared*/) {}
 
-  /// The tiles come in order and cover the rank's rows: one tile when the shard is in
-  /// memory, many when it streams, none when it is empty. A tile is gone after the call.
+  /// The tiles come in order and cover the rank's rows: one tile when the shard is in memory, many
+  /// when it streams, none when it is empty. A tile is gone after the call.
   virtual void scan(const Tile& tile) = 0;
 
   /// The first stage's output, which for an empty shard must change nothing in the exchange.

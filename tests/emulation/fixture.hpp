@@ -2,9 +2,9 @@
 #pragma once
 
 #include "kernels/runtime/cuda/device.hpp"
-#include "schemes/local.hpp"
 #include "tests/emulation/machine.hpp"
 #include "tests/mpi/harness.hpp"
+#include "tests/support/local.hpp"
 
 namespace octopir::test {
 

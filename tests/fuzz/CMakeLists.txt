@@ -18,4 +18,5 @@ if(OCTOPIR_FUZZ)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
   # The kernels parse nothing, and would take most of the time. test_fuzz has them sanitized.
   target_compile_options(octopir_kernels PRIVATE -fno-sanitize=all)
+  target_compile_options(octopir_client_kernels PRIVATE -fno-sanitize=all)
 endif()

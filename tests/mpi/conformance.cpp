@@ -4,10 +4,10 @@
 
 #include "client/retrieval.hpp"
 #include "kernels/runtime/isa.hpp"
-#include "schemes/local.hpp"
 #include "schemes/registry.hpp"
 #include "study/keys.hpp"
 #include "tests/mpi/harness.hpp"
+#include "tests/support/local.hpp"
 
 namespace octopir::test {
 namespace {
@@ -201,6 +201,28 @@ TEST_P(Halves, EveryOptionIsAmongTheParameters) {
   const Figures parameters = make_scheme({9, 40}, settings).profile.parameters;
   for (const Option& option : scheme_type(settings).options) {
     EXPECT_THAT(parameters, testing::Contains(testing::Key(option.name)));
+  }
+}
+
+/// One rank never combines, so nothing else that runs here would miss HasCustomExchange.
+void expect_interfaces_for(std::span<const Stage> stages, const Evaluation& evaluation) {
+  if (stages.size() > 1) {
+    EXPECT_NE(dynamic_cast<const HasLaterStages*>(&evaluation), nullptr);
+  }
+  if (std::ranges::count(stages, Exchange::custom, &Stage::exchange) > 0) {
+    EXPECT_NE(dynamic_cast<const HasCustomExchange*>(&evaluation), nullptr);
+  }
+}
+
+TEST_P(Halves, TheServerHasTheInterfacesThatItsProfileCallsFor) {
+  for (const Scheme& scheme : variants({.count = 9, .bytes = 40})) {
+    const Profile& profile = scheme.profile;
+    const auto server = make_server(profile);
+    const Request request = ask(scheme, 0);
+    expect_interfaces_for(profile.stages, *server->begin({request.queries.data(), 1}, {}));
+    const auto* setup = dynamic_cast<const HasSetup*>(server.get());
+    ASSERT_EQ(setup != nullptr, !profile.setup_stages.empty());
+    if (setup != nullptr) expect_interfaces_for(profile.setup_stages, *setup->begin_setup({}));
   }
 }
 

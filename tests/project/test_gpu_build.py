@@ -53,8 +53,8 @@ def test_the_build_objects_to_a_kernel_that_spills(commands, tmp_path):
 @pytest.mark.full
 @pytest.mark.parametrize("architecture", ["sm_80", "sm_90"])
 def test_no_kernel_spills_registers(commands, root, architecture):
-    assert {Path(source).name for source in commands} == {
-        source.name for source in (root / "kernels").rglob("*.cu")
+    assert {Path(source).parts[-2:] for source in commands} == {
+        source.parts[-2:] for source in (root / "kernels").rglob("*.cu")
     }
     for source, command in commands.items():
         report = compiled(command, source, architecture, "-Xptxas=-v").stderr

@@ -16,8 +16,9 @@ def test_code_for_one_instruction_set_is_reached_only_by_dispatch(octopir, root)
     suffixes = "|".join(re.findall(r"^instruction_set\((\w+)", rules, re.M))
     library = octopir.program.parents[1] / "kernels/liboctopir_kernels.a"
     listing = subprocess.check_output(["nm", "-AC", "--defined-only", library], text=True)
-    symbols = re.findall(rf":(\w+_(?:{suffixes})\.cpp)\.o:\w+ (\w) (.*)", listing)
-    assert any(kind == "T" for _, kind, _ in symbols)
+    symbols = re.findall(rf":((?:{suffixes})\.cpp)\.o:\w+ (\w) (.*)", listing)
+    variants = {path.name for path in root.glob("kernels/*/*.cpp") if re.fullmatch(suffixes, path.stem)}
+    assert {file for file, _, _ in symbols} == variants
     leaks = [
         f"{file}: {name}"
         for file, kind, name in symbols

@@ -9,8 +9,8 @@
 #include "base/keystream.hpp"
 #include "base/text.hpp"
 #include "kernels/probe/probe.hpp"
-#include "schemes/local.hpp"
 #include "schemes/ntru/ntru.hpp"
+#include "tests/support/local.hpp"
 
 namespace octopir::ntru {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "schemes/local.hpp"
 #include "schemes/registry.hpp"
+#include "tests/support/local.hpp"
 
 namespace octopir::test {
 

@@ -2,10 +2,10 @@
 #include "base/text.hpp"
 #include "client/session.hpp"
 #include "protocol/message_file.hpp"
-#include "schemes/local.hpp"
 #include "schemes/registry.hpp"
 #include "tests/fuzz/samples.hpp"
 #include "tests/fuzz/target.hpp"
+#include "tests/support/local.hpp"
 
 namespace octopir::fuzz {
 namespace {

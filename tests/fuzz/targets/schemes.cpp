@@ -1,8 +1,8 @@
 // Every scheme: on any shape and options, and on anything inside its messages.
-#include "schemes/local.hpp"
 #include "schemes/registry.hpp"
 #include "tests/fuzz/samples.hpp"
 #include "tests/fuzz/target.hpp"
+#include "tests/support/local.hpp"
 #include "tests/support/support.hpp"
 
 namespace octopir::fuzz {

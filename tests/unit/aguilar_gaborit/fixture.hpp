@@ -3,7 +3,7 @@
 #include "base/keystream.hpp"
 #include "schemes/aguilar_gaborit/aguilar_gaborit.hpp"
 #include "schemes/aguilar_gaborit/box.hpp"
-#include "schemes/local.hpp"
+#include "tests/support/local.hpp"
 #include "tests/support/support.hpp"
 
 namespace octopir::aguilar_gaborit {

@@ -7,7 +7,7 @@
 #include <variant>
 
 #include "schemes/dj/dj.hpp"
-#include "schemes/local.hpp"
+#include "tests/support/local.hpp"
 #include "tests/support/support.hpp"
 
 namespace octopir::testing {

@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 
-#include "schemes/local.hpp"
 #include "schemes/lwe/grid.hpp"
 #include "schemes/lwe/ring.hpp"
+#include "tests/support/local.hpp"
 #include "tests/support/support.hpp"
 
 namespace octopir::lwe {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/probe/resident.hpp"
-#include "schemes/local.hpp"
+#include "tests/support/local.hpp"
 
 namespace octopir {
 

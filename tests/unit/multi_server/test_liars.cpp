@@ -1,4 +1,5 @@
 // Goldberg's decoder, against silent, lying and stale servers.
+#include <NTL/GF2EX.h>
 #include <gmock/gmock.h>
 #include <omp.h>
 
@@ -7,7 +8,7 @@
 #include "exchange.hpp"
 #include "kernels/scan/gf256.hpp"
 #include "schemes/goldberg/goldberg.hpp"
-#include "schemes/goldberg/shamir.hpp"
+#include "schemes/goldberg/liars.hpp"
 #include "schemes/linear/linear.hpp"
 
 namespace octopir {
@@ -194,6 +195,33 @@ TEST_F(Liars, TooManySubsetsAreRefused) {
 
 TEST_F(Liars, ServersInNoGroupDoNotCountTowardsTheSubsets) {
   EXPECT_EQ(outcome_of(shuffled({{6, '.'}, {5, 's'}, {90, 'r'}}), 3), Outcome{"tie"});
+}
+
+/// Runs of zeros make the degree jump. Above half the terms, several polynomials are minimal.
+TEST(BerlekampMassey, AgreesWithNtl) {
+  const auto polynomial_of = [](u64 bits) { return NTL::GF2XFromBytes(bytes_of(bits).data(), 8); };
+  const NTL::GF2EPush field(polynomial_of(0x11B));
+  const auto element_of = [&](u8 byte) { return NTL::conv<NTL::GF2E>(polynomial_of(byte)); };
+  std::mt19937_64 random(1);
+  u64 unique = 0;
+  for (long trial = 0; trial < 2000; ++trial) {
+    const long half = 1 + trial % 12;
+    Bytes sequence(2 * half);
+    NTL::vec_GF2E elements;
+    for (u8& term : sequence) {
+      term = random() % (1 + trial % 5) == 0 ? static_cast<u8>(random()) : 0;
+      elements.append(element_of(term));
+    }
+    NTL::GF2EX ours;
+    for (const u8 term : goldberg::minimal_polynomial(sequence))
+      ours = (ours << 1) + element_of(term);
+    const NTL::GF2EX theirs = NTL::MinPolySeq(elements, half);
+    ASSERT_EQ(NTL::deg(ours), NTL::deg(theirs)) << "trial " << trial;
+    if (NTL::deg(theirs) > half) continue;
+    ASSERT_EQ(ours, theirs) << "trial " << trial;
+    ++unique;
+  }
+  EXPECT_GT(unique, 1000);
 }
 
 TEST(Shamir, TheTablesAgreeWithTheField) {

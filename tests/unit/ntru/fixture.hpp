@@ -3,9 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "schemes/local.hpp"
 #include "schemes/ntru/ntru.hpp"
 #include "schemes/ntru/plan.hpp"
+#include "tests/support/local.hpp"
 #include "tests/support/support.hpp"
 
 namespace octopir::ntru {

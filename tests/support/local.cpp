@@ -1,4 +1,4 @@
-#include "schemes/local.hpp"
+#include "tests/support/local.hpp"
 
 namespace octopir {
 namespace {
