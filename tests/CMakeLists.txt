@@ -1,5 +1,10 @@
-find_package(GTest REQUIRED)
 find_package(fmt REQUIRED)
+add_subdirectory(client)
+if(OCTOPIR_CLIENT_ONLY)
+  return()
+endif()
+
+find_package(GTest REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 precompiled(test_headers HEADERS <random> <gmock/gmock.h>

@@ -17,7 +17,9 @@ def test_code_for_one_instruction_set_is_reached_only_by_dispatch(octopir, root)
     library = octopir.program.parents[1] / "kernels/liboctopir_kernels.a"
     listing = subprocess.check_output(["nm", "-AC", "--defined-only", library], text=True)
     symbols = re.findall(rf":((?:{suffixes})\.cpp)\.o:\w+ (\w) (.*)", listing)
-    variants = {path.name for path in root.glob("kernels/*/*.cpp") if re.fullmatch(suffixes, path.stem)}
+    variants = {
+        path.name for path in root.glob("kernels/*/*.cpp") if re.fullmatch(suffixes, path.stem)
+    }
     assert {file for file, _, _ in symbols} == variants
     leaks = [
         f"{file}: {name}"
