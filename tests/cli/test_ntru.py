@@ -99,3 +99,25 @@ def test_the_papers_message_sizes(octopir, root):
     cases = cases_of(octopir.directory / "out.h5")
     assert [round(case["query_bytes"][0] / 2**20, 3) for case in cases] == [0.625, 3.905, 32]
     assert [round(case["reply_bytes"][0] / 8 / 2**10) for case in cases] == [44, 154, 784]
+
+
+def test_dais_moduli_fetch_the_same_records_in_messages_of_their_sizes(octopir, root):
+    deck = (root / "inputs/dai-doroz-sunar/table1.toml").read_text(encoding="utf-8")
+    both = deck.replace('moduli = "dai"', "") + '"scheme.moduli" = ["doroz", "dai"]\n'
+    (octopir.directory / "both.toml").write_text(both, encoding="utf-8")
+    octopir("run", "both.toml", "-o", "out.h5", "--set", "scheme.method=tuned")
+    cases = cases_of(octopir.directory / "out.h5")
+    assert all(case["fetched"] == cases[0]["fetched"] for case in cases)
+    dai = [case for case in cases if case.get("moduli") == "dai"]
+    assert all(case["security"].startswith("insecure") for case in dai)
+    table = [(3, 4096, 168), (4, 8190, 264), (5, 16384, 528)]
+    assert [(case["modulus_bits"], *case["query_bytes"], *case["reply_bytes"]) for case in dai] == [
+        (bits, 2**depth * n * bits // 8, n * (bits - 24 * depth) // 8) for depth, n, bits in table
+    ]
+
+
+def test_a_lookup_with_dais_moduli_goes_through_messages(octopir):
+    (octopir.directory / "lines.txt").write_text("one\ntwo\n")
+    octopir("pack", "lines.txt", "-o", "lines.h5", "--format", "lines")
+    options = ("--scheme", "ntru", "--set", "scheme.insecure=true", "--set", "scheme.moduli=dai")
+    assert octopir("get", "lines.h5", "--index", 1, *options).stdout == b"two"

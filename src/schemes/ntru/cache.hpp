@@ -11,9 +11,9 @@ namespace octopir::ntru {
 template <class Tables>
 const Tables& cached(const ParameterSet& set) {
   static std::mutex mutex;
-  static std::map<u64, Tables> by_depth;
+  static std::map<const u32*, Tables> by_primes;
   const std::scoped_lock lock(mutex);
-  return by_depth.try_emplace(set.depth, set).first->second;
+  return by_primes.try_emplace(set.primes.data(), set).first->second;
 }
 
 }  // namespace octopir::ntru

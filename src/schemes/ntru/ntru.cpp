@@ -9,14 +9,14 @@ namespace octopir::ntru {
 namespace {
 
 constexpr const char* kWeakness =
-    "its moduli of 160 to 512 bits are overstretched: lattice reduction finds NTRU keys more "
+    "its moduli of 160 to 528 bits are overstretched: lattice reduction finds NTRU keys more "
     "easily once q passes about 0.004 n^2.484, which is 22 to 27 bits at these degrees (Ducas and "
     "van Woerden, ePrint 2021/999)";
 
 Figures parameters_of(const Plan& plan) {
   const ParameterSet& set = *plan.set;
   const auto whole = [](double bits) { return static_cast<u64>(std::ceil(bits)); };
-  return {{"mode", plan.mode == Mode::single ? "single" : "bundled"},
+  Figures figures{{"mode", plan.mode == Mode::single ? "single" : "bundled"},
           {"method", plan.tuned() ? "tuned" : "paper"},
           {"depth", set.depth},
           {"degree", set.degree},
@@ -27,6 +27,9 @@ Figures parameters_of(const Plan& plan) {
           {"group_entries", plan.group_entries()},
           {"reply_ciphertexts", plan.ciphertexts},
           {"noise_margin_bits", static_cast<u64>(plan.margin_bits())}};
+  // The figures are part of every message's fingerprint, so the default adds none.
+  if (plan.moduli == Moduli::dai) figures.emplace_back("moduli", "dai");
+  return figures;
 }
 
 Profile describe(Blocks blocks, const Settings& settings) {
@@ -64,7 +67,8 @@ SchemeType ntru_type() {
                       {"method", "tuned (default), or paper: a tree per row, a ciphertext per bit"},
                       {"depth",
                        "3, 4 or 5: the set for 2^8, 2^16 or 2^32 rows (default: the smallest that "
-                       "holds the database)"}},
+                       "holds the database)"},
+ {"moduli", "doroz (default), or dai: multiples of 24 bits, and as broken"}},
           .describe = ntru::describe,
           .make_client = ntru::make_client};
 }

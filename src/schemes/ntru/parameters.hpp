@@ -1,4 +1,5 @@
-// The three parameter sets of Doröz, Sunar and Hammouri (Table 2).
+// The parameter sets of Doröz, Sunar and Hammouri (Table 2), and the same with the moduli of Dai,
+// Doröz and Sunar (Table 1).
 #pragma once
 
 #include <bit>
@@ -10,6 +11,8 @@ namespace octopir::ntru {
 
 /// The bits of the prime that each level of the circuit drops.
 inline constexpr u64 kCutBits = 24;
+
+enum class Moduli { doroz, dai };
 
 struct ParameterSet {
   u64 depth = 0;      ///< d: levels of products
@@ -38,6 +41,6 @@ struct ParameterSet {
 };
 
 /// From the smallest.
-std::span<const ParameterSet> parameter_sets();
+std::span<const ParameterSet> parameter_sets(Moduli moduli = Moduli::doroz);
 
 }  // namespace octopir::ntru

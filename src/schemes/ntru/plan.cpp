@@ -33,7 +33,8 @@ u64 products_below(u64 bits, u64 level) {
 Plan::Plan(Blocks database, const Settings& settings) : blocks(database) {
   if (settings.choice("scheme.mode", {"single", "bundled"}) == "bundled") mode = Mode::bundled;
   if (settings.choice("scheme.method", {"tuned", "paper"}) == "paper") method = Method::paper;
-  const auto sets = parameter_sets();
+  if (settings.choice("scheme.moduli", {"doroz", "dai"}) == "dai") moduli = Moduli::dai;
+  const auto sets = parameter_sets(moduli);
   const auto depth = settings.integer("scheme.depth", sets.front().depth, sets.back().depth);
   for (const ParameterSet& candidate : sets) {
     lay_out(candidate);

@@ -30,6 +30,7 @@ struct Plan {
   const ParameterSet* set = nullptr;
   Mode mode = Mode::single;
   Method method = Method::tuned;
+  Moduli moduli = Moduli::doroz;
   Blocks blocks;
 
   u64 blocks_per_entry = 1;

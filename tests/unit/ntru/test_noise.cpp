@@ -95,7 +95,11 @@ TEST(Cipher, RefusesNoiseThatHasOutgrownTheModulus) {
 }
 
 TEST(Noise, OfOneSelectorIsWithinEachSetsBounds) {
-  for (const ParameterSet& set : parameter_sets()) {
+  std::vector sets(parameter_sets().begin(), parameter_sets().end());
+  for (const ParameterSet& set : parameter_sets(Moduli::dai)) {
+    if (full_run() || set.depth == 3) sets.push_back(set);
+  }
+  for (const ParameterSet& set : sets) {
     const Ring& ring = Ring::of(set);
     double most_before = 0;
     double most_after = 0;
