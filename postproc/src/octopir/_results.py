@@ -1,18 +1,30 @@
 """The one reader of results files. Attributes and datasets keep the names that the file gives."""
 
+import hashlib
+import io
 import json
 import os
-from collections.abc import Mapping
+import pickle
+import signal
+import sys
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from octopir import _hdf5, _stopping
+
 FORMAT = "octopir-results"
 FORMAT_VERSION = 1
+
+_COUNTS = ("ranks", "nodes", "threads", "servers", "ranks_per_server", "batch")
+_TRAILER_VERSION = (1).to_bytes(8, "little")
+_TRAILER_MAGIC = b"octopirR"
+_TRAILER_BYTES = 48
 
 
 class ResultsError(Exception):
@@ -48,25 +60,26 @@ def load(path: str | os.PathLike[str]) -> Results:
     """Reads a whole results file into memory, or raises ResultsError."""
     path = Path(path)
     try:
-        path.open("rb").close()  # for the system's plain reason, which h5py buries
+        file = path.open("rb")  # once, since a running job replaces the file
     except OSError as error:
         raise ResultsError(f"{path}: cannot open: {error.strerror}") from error
     try:
-        if not h5py.is_hdf5(path):
-            raise _foreign(path)
-        # Parallel file systems often have no locks, and no file is ever changed in place.
-        with h5py.File(path, "r", locking=False) as file:
-            attributes = _attributes(file)
-            _check_format(path, attributes)
-            cases = [_case(int(name), group) for name, group in file["cases"].items()]
-    except (OSError, RuntimeError, LookupError, ValueError, TypeError, AttributeError) as error:
-        raise damaged(path, error) from error
+        with file:
+            attributes, groups = _contents(path, file)
+        _check_format(path, attributes)
+        if groups is None:
+            raise KeyError("cases")
+        cases = [_case(int(name), *group) for name, group in groups.items()]
     except MemoryError as error:
         raise ResultsError(f"{path}: its datasets do not fit in this machine's memory") from error
+    except ResultsError:
+        raise
+    except Exception as error:  # h5py has no one class for them
+        raise damaged(path, error) from error
     return Results(path, attributes, tuple(sorted(cases, key=lambda case: case.number)))
 
 
-def damaged(path: Path, cause: Exception) -> ResultsError:
+def damaged(path: Path, cause: Exception | str) -> ResultsError:
     detail = f"missing {cause}" if isinstance(cause, KeyError) else cause
     return ResultsError(f"{path}: damaged ({detail}); copy it, or run its deck, again")
 
@@ -85,27 +98,53 @@ def _check_format(path: Path, attributes: Mapping[str, Any]) -> None:
         )
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, np.ndarray):
-        return [_plain(item) for item in value]
-    if isinstance(value, bytes):
-        return value.decode(errors="surrogateescape")
-    return value.item() if isinstance(value, np.generic) else value
+def _contents(path: Path, file: BinaryIO) -> _hdf5.Contents:
+    """HDF5 parses a file in this process only if its checksum holds."""
+    if not file.seekable() or not h5py.is_hdf5(path):
+        raise _foreign(path)
+    file.seek(-len(_TRAILER_MAGIC), os.SEEK_END)
+    if file.read() != _TRAILER_MAGIC:
+        return _contents_by_a_child(path, file)
+    file.seek(0)
+    image = file.read()
+    digest = hashlib.sha256(memoryview(image)[:-_TRAILER_BYTES]).digest()
+    if image[-_TRAILER_BYTES:] != digest + _TRAILER_VERSION + _TRAILER_MAGIC:
+        raise damaged(path, "its checksum does not match")
+    return _hdf5.contents(io.BytesIO(image), _stopping.check)
 
 
-def _attributes(group: h5py.Group) -> dict[str, Any]:
-    return {name: _plain(value) for name, value in group.attrs.items()}
+def _contents_by_a_child(path: Path, file: BinaryIO) -> _hdf5.Contents:
+    try:
+        done = _stopping.run([sys.executable, _hdf5.__file__], file)
+    except OSError as error:
+        raise ResultsError(f"{path}: cannot start Python to read it: {error.strerror}") from error
+    if (number := -done.returncode) > 0:
+        how = "loops" if number == signal.SIGPROF else f"ends with '{signal.strsignal(number)}'"
+        raise damaged(path, f"reading it {how}")
+    if done.returncode > 0:
+        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise ResultsError(f"{path}: the Python that was to read it failed: {reason}")
+    outcome: _hdf5.Contents | Exception = pickle.loads(done.stdout)
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
 
 
-def _case(number: int, group: h5py.Group) -> Case:
-    attributes = _attributes(group)
+def _case(number: int, attributes: _hdf5.Attributes, data: _hdf5.Datasets) -> Case:
     for name in attributes.keys() & {"parameters", "settings"}:
         attributes[name] = json.loads(attributes[name])
-    data: dict[str, NDArray[Any]] = {}
-
-    def read(name: str, item: object) -> None:
-        if isinstance(item, h5py.Dataset):
-            data[name] = item[...]
-
-    group.visititems(read)
+    if impossible := next(_impossible(attributes, data), None):
+        raise ValueError(f"case {number} has an impossible {impossible}")
     return Case(number, attributes, data)
+
+
+def _impossible(attributes: _hdf5.Attributes, data: _hdf5.Datasets) -> Iterator[str]:
+    """What no run gives. In a file with no checksum, nothing else shows a changed number."""
+    for name in _COUNTS:
+        if not 0 <= attributes.get(name, 0) < 2**40:
+            yield name
+    for name, values in data.items():
+        if name.startswith("seconds/"):
+            sizes = np.abs(values[values != 0])
+            if not ((sizes > 1e-30) & (sizes < 1e9)).all():
+                yield name
