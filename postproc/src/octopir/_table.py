@@ -1,6 +1,9 @@
-"""A results file as a table for a terminal."""
+"""A results file as a table, for a terminal or a page."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +13,35 @@ from octopir.units import human_bytes, human_rate, human_seconds, printable
 COUNTS = ("records", "ranks", "threads", "batch")
 MEASURED = ("up", "down", "answer", "throughput", "verified")
 HEADINGS = ("case", "scheme", "database", *COUNTS, *MEASURED, "status")
+_NUMBER = re.compile(r"-?|[-+]?\d[\d,./]*( ?\S{1,6})?")
+
+
+class Mark(NamedTuple):
+    word: str
+    meaning: str
+
+
+MARKS = {
+    "oversubscribed": Mark(
+        "oversubscribed", "more threads than cores, so the times say little about scaling"
+    ),
+    "setup_cached": Mark(
+        "cached set-up", "part of the set-up came from the cache, so its time is too short"
+    ),
+}
+"""By attribute, what spoils a case's times."""
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds only numbers, with or without units."""
+        columns = range(len(self.headings))
+        return [all(_NUMBER.fullmatch(row[i]) for row in self.rows) for i in columns]
 
 
 def measured_cells(case: Case) -> list[str]:
@@ -38,6 +70,19 @@ def row_of(case: Case) -> list[str]:
     ]
 
 
+def cases_table(cases: Sequence[Case]) -> Table:
+    """It has a column of marks if any case has one."""
+    marks = [[m for name, m in MARKS.items() if case.attributes.get(name)] for case in cases]
+    if not any(marks):
+        return Table(HEADINGS, [row_of(case) for case in cases])
+    rows = [
+        [*row_of(case), ", ".join(mark.word for mark in own) or "-"]
+        for case, own in zip(cases, marks, strict=True)
+    ]
+    used = [mark for mark in MARKS.values() if any(mark in own for own in marks)]
+    return Table((*HEADINGS, "marks"), rows, [f"{word}: {meaning}" for word, meaning in used])
+
+
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
@@ -58,10 +103,11 @@ def notes_on(cases: Sequence[Case]) -> list[str]:
 
 def table_of(results: Results) -> str:
     try:
-        run = results.attributes
+        run, table = results.attributes, cases_table(results.cases)
         lines = [
             f"{results.path}: octopir {run['version']} ({run['commit']}) on {run['processor']}",
-            *aligned([HEADINGS, *map(row_of, results.cases)]),
+            *aligned([table.headings, *table.rows]),
+            *table.notes,
             *notes_on(results.cases),
         ]
     except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError) as error:

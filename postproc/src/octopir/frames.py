@@ -32,6 +32,8 @@ _OPTIONAL: Row = {
     "nccl": False,
     "isa": "",
 }
+_MARKS = ("oversubscribed", "setup_cached")
+"""1 or 0, and NaN in files from before they were recorded."""
 _MEASURED = (
     *("lookups", "verified", "passes", "query_bytes", "reply_bytes", "peak_bytes"),
     *("setup_seconds", "query_seconds", "answer_seconds", "decode_seconds"),
@@ -72,6 +74,7 @@ def _measurements(case: Case) -> Row:
 def _case_rows(results: Results, case: Case) -> Iterator[Row]:
     attributes = {**_OPTIONAL, **results.attributes, **case.attributes}
     row = {name: attributes[name] for name in (*_DESCRIBING, *_OPTIONAL, *_OF_THE_RUN)}
+    row |= {name: float(attributes.get(name, np.nan)) for name in _MARKS}
     if case.measured:
         row |= {name: float(value) for name, value in _measurements(case).items()}
     for group in "parameters", "settings":
@@ -116,7 +119,9 @@ def _frame(
 
 def cases(sources: Source | Iterable[Source]) -> pd.DataFrame:
     """A row for each case of each file. What a failed case did not measure is NaN."""
-    return _frame(sources, _case_rows, (*_DESCRIBING, *_OPTIONAL, *_MEASURED, *_OF_THE_RUN))
+    return _frame(
+        sources, _case_rows, (*_DESCRIBING, *_OPTIONAL, *_MEASURED, *_OF_THE_RUN, *_MARKS)
+    )
 
 
 def ranks(sources: Source | Iterable[Source]) -> pd.DataFrame:

@@ -3,11 +3,11 @@
 import base64
 import html
 import os
-import re
 from collections.abc import Iterable, Sequence
 
 from matplotlib.figure import Figure
 
+from octopir._table import Table
 from octopir.figures import render
 from octopir.files import write_file
 from octopir.units import printable
@@ -37,7 +37,6 @@ tbody tr:nth-child(even) { background: #f5f5f5; }
 pre { background: #f5f5f5; padding: 0.8em; font-size: 0.87em; }
 summary { cursor: pointer; }
 </style>"""
-_NUMBER = re.compile(r"-?|[-+]?\d[\d,./]*( ?\S{1,6})?")
 
 
 def _text(value: object) -> str:
@@ -64,10 +63,7 @@ class Page:
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         """A column that holds only numbers, with or without units, is aligned to the right."""
         body = [[str(cell) for cell in row] for row in rows]
-        styles = [
-            ' class="number"' if all(_NUMBER.fullmatch(row[i]) for row in body) else ""
-            for i in range(len(headings))
-        ]
+        styles = [' class="number"' * numeric for numeric in Table(headings, body).numeric()]
 
         def line(tag: str, row: Sequence[str]) -> str:
             cells = (f"<{tag}{s}>{_text(c)}</{tag}>" for s, c in zip(styles, row, strict=True))

@@ -1,6 +1,10 @@
 """Numbers and users' words, as text for people."""
 
-from collections.abc import Sequence
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+_SIZE = re.compile(r"(.*?)\s*(?:([kmgtp])(i?))?b")
 
 
 def printable(text: object) -> str:
@@ -36,6 +40,23 @@ def human_rate(bytes_per_second: float, trim: bool = False) -> str:
 def human_bit_rate(bits_per_second: float, trim: bool = False) -> str:
     units = ("bit/s", "kbit/s", "Mbit/s", "Gbit/s", "Tbit/s")
     return _scaled(bits_per_second, 1000, units, trim)
+
+
+def parse_number(value: object) -> float:
+    """Of a number, a truth value, or a size such as "64 MiB" or "1TB". Anything else is NaN."""
+    text, scale = str(value).strip().lower(), 1
+    if size := _SIZE.fullmatch(text):
+        text, prefix, binary = size.groups("")
+        scale = (1024 if binary else 1000) ** " kmgtp".index(prefix)
+    try:
+        return scale * float({"true": "1", "false": "0"}.get(text, text))
+    except ValueError:
+        return math.nan
+
+
+def listed(items: Iterable[object], last: str = "and") -> str:
+    *others, final = map(str, items)
+    return f"{', '.join(others)} {last} {final}" if others else final
 
 
 def counted(count: int, noun: str) -> str:

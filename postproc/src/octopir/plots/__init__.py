@@ -4,21 +4,30 @@ Each plot is a matplotlib Figure, or raises NothingToPlot with what to run. Case
 left out, and cases that differ in nothing count as one, by their median.
 """
 
+from octopir.plots._efficiency import AXES, Axis, Scaling, scaling
 from octopir.plots._network import crossovers, response_time
-from octopir.plots._scaling import strong_scaling, weak_scaling
-from octopir.plots._series import NothingToPlot
+from octopir.plots._scaling import speed_up, strong_scaling, weak_scaling
+from octopir.plots._series import MOST_PANELS, NothingToPlot, measured, names
 from octopir.plots._sizes import message_bytes, throughput_by_size
-from octopir.plots._times import MOST_CASES, MOST_PANELS, phases, rank_times, throughput
+from octopir.plots._times import MOST_CASES, phases, rank_times, setup, throughput
 
 __all__ = [
+    "AXES",
     "MOST_CASES",
     "MOST_PANELS",
+    "Axis",
     "NothingToPlot",
+    "Scaling",
     "crossovers",
+    "measured",
     "message_bytes",
+    "names",
     "phases",
     "rank_times",
     "response_time",
+    "scaling",
+    "setup",
+    "speed_up",
     "strong_scaling",
     "throughput",
     "throughput_by_size",

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from octopir.figures import GREY, add_legend, log_axis, look, new_figure, styled
-from octopir.plots._series import DATABASE, MACHINE, NothingToPlot, measured, names
-from octopir.units import human_bit_rate
+from octopir.figures import GREY, add_legend, log_axis, new_figure, styled
+from octopir.plots._series import DATABASE, HOLLOW, MACHINE, NothingToPlot, looks, measured, names
+from octopir.units import counted, human_bit_rate
 
 _DOWNLOAD = "download everything"
 _MOST_DATABASES = 2
@@ -26,6 +26,8 @@ class _Way:
     name: str
     seconds: float
     bits: float
+    scheme: str = ""
+    oversubscribed: bool = False
 
     def meets(self, other: "_Way") -> float:
         """The speed at which both take as long. It is not positive if there is none."""
@@ -46,14 +48,23 @@ def _ways(cases: pd.DataFrame) -> dict[tuple[int, int], list[_Way]]:
         bits=8 * np.ceil(batch / cases["blocks_per_query"]) * each,
         seconds=cases["query_seconds"] + cases["answer_seconds"] + cases["decode_seconds"],
     )
-    cases = cases.assign(name=names(cases, [*DATABASE, *MACHINE])).sort_values("database_bytes")
+    cases = cases.assign(name=names(cases, [*DATABASE, *MACHINE, "oversubscribed"])).sort_values(
+        "database_bytes"
+    )
     ways = {}
     for _, rows in cases.groupby(list(DATABASE), sort=False):
         size, record_bytes = (int(rows[column].iloc[0]) for column in DATABASE)
         best = rows.sort_values("seconds").drop_duplicates("name").sort_index()
         ways[size, record_bytes] = [
             _Way(_DOWNLOAD, 0, 8 * size),
-            *map(_Way, best["name"], best["seconds"], best["bits"]),
+            *map(
+                _Way,
+                best["name"],
+                best["seconds"],
+                best["bits"],
+                best["scheme"],
+                best["oversubscribed"] == 1,
+            ),
         ]
     return ways
 
@@ -91,18 +102,21 @@ def response_time(cases: pd.DataFrame) -> Figure:
     everything = _ways(cases)
     shown = sorted(everything, key=lambda key: (len(everything[key]), key))[-_MOST_DATABASES:]
     figure, panels = new_figure(len(shown), height=2.9, width=7 if len(shown) > 1 else 4.6)
-    numbers: dict[str, int] = {}
+    drawn = [way for database in sorted(shown) for way in everything[database][1:]]
+    styles = looks((way.name for way in drawn), (way.scheme for way in drawn))
     for axes, database in zip(panels, sorted(shown), strict=True):
         download, *ways = everything[database]
         meetings = [speed for way in ways if (speed := way.meets(download)) > 0]
         low = min([1e5, *(speed / 10 for speed in meetings)])
         speeds = np.geomspace(low, max([1e11, *(speed * 10 for speed in meetings)]), 200)
         for way in ways:
-            style = look(numbers.setdefault(way.name, len(numbers)))
-            axes.plot(speeds, way.seconds + way.bits / speeds, color=style["color"])
+            style = styles[way.name]
+            axes.plot(speeds, way.seconds + way.bits / speeds, markevery=[], **style)
             speed = way.meets(download)
             at = [speed] if speed > 0 else []
             axes.plot(at, [download.bits / s for s in at], label=way.name, zorder=3, **style)
+            if way.oversubscribed:
+                axes.plot(at, [download.bits / s for s in at], **style | HOLLOW)
         label = _DOWNLOAD if axes is panels[-1] else ""  # last in the legend
         axes.plot(speeds, download.bits / speeds, "--", color=GREY, label=label)
         if meetings:
@@ -120,5 +134,9 @@ def response_time(cases: pd.DataFrame) -> Figure:
         axes.set(title=title, xlim=(speeds[0], speeds[-1]))
         log_axis(axes.xaxis, "Network speed", "bits/s")
         log_axis(axes.yaxis, "Response time" if axes is panels[0] else "", "seconds")
-    add_legend(figure)
+    spoilt = dict.fromkeys(way.name for way in drawn if way.oversubscribed)
+    notes = [f"Oversubscribed, with hollow marks: {'; '.join(spoilt)}."] * bool(spoilt)
+    if hidden := len(everything) - len(shown):
+        notes.append(f"Not drawn: {counted(hidden, 'other database')}.")
+    add_legend(figure, notes=notes)
     return figure

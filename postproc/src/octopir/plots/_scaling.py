@@ -1,97 +1,149 @@
-"""Strong and weak scaling of one server's answer, over its cores or its GPUs."""
+"""The figures of strong and weak scaling: a column of panels for each size of database."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from octopir.figures import GREY, add_legend, log_axis, look, new_figure, styled
-from octopir.plots._series import DATABASE, NothingToPlot, measured, names
-from octopir.units import counted, human_bytes
+from octopir.figures import GREY, add_legend, log_axis, new_figure, sample, styled
+from octopir.plots._efficiency import Axis, Scaling, scaling
+from octopir.plots._series import HOLLOW, MOST_PANELS, looks
+from octopir.units import counted
 
-Lines = dict[str, pd.DataFrame]
+_IDEAL: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "dashes": (5, 3), "zorder": 1}
+_MOST_IDEALS = 2
+_MOST_REASONS = 4
 
-
-def _with_workers(cases: pd.DataFrame) -> pd.DataFrame:
-    """A worker is a core or a GPU of one server. More servers do not make an answer faster."""
-    cases = measured(cases)
-    per_rank = cases["threads"].where(cases["device"] == "cpu", 1)
-    return cases.assign(workers=cases["ranks_per_server"] * per_rank)
-
-
-def _lines_over(cases: pd.DataFrame, over: str, weak: bool) -> Lines:
-    """Series in which only the ranks, or only the threads, change."""
-    varying = ["ranks", "nodes", "streamed"] if over == "ranks" else ["threads"]
-    varying += ["database_bytes"] if weak else []
-    load = cases["records"] / cases["workers"] if weak else cases["records"]
-    groups = cases.groupby([names(cases, varying), load], sort=False)
-    kept = [rows for _, rows in groups if rows["workers"].nunique() > 1]
-    if not kept:
-        return {}
-    titles = names(pd.concat(kept), varying)
-    lines = {}
-    for rows in kept:
-        first, title = rows.iloc[0], titles[rows.index[0]]
-        if weak:
-            each = human_bytes(first["database_bytes"] / first["workers"], trim=True)
-            title += f", {each} a {'core' if first['device'] == 'cpu' else 'GPU'}"
-        elif (size := DATABASE["database_bytes"](first["database_bytes"])) not in title:
-            title += f", {size}"
-        if over == "threads":
-            title += f", threads of {counted(first['ranks_per_server'], 'rank')}"
-        # Servers that took turns had the machine to themselves, unlike those at the other points.
-        side_by_side = rows["workers"].isin(rows["workers"][~rows["took_turns"]])
-        rows = rows[~(rows["took_turns"] & side_by_side)]
-        lines[title] = rows.groupby("workers").median(numeric_only=True)
-    return lines
+Looks = dict[str, dict[str, Any]]
+Quantity = Callable[[Axes, pd.DataFrame, Scaling, Looks], None]
 
 
-def _workers_axis(axes: Axes, lines: Lines, devices: set[str]) -> None:
-    counts = sorted({int(count) for line in lines.values() for count in line.index})
-    if len(counts) > 9:
-        counts = [2**power for power in range(counts[-1].bit_length()) if 2**power >= counts[0]]
-    kind = "Cores" if devices == {"cpu"} else "GPUs" if "cpu" not in devices else "Cores or GPUs"
-    axes.set(xscale="log", xlabel=f"{kind} of each server")
-    counts = counts[:: -(-len(counts) // 9)]
+def _series_in(points: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    return (line for _, line in points.groupby("series", sort=False))
+
+
+def _draw(axes: Axes, points: pd.DataFrame, column: str, styles: Looks) -> None:
+    for line in _series_in(points):
+        style = styles[line["name"].iloc[0]]
+        axes.plot(line["count"], line[column], label=line["series"].iloc[0], clip_on=False, **style)
+        if len(marked := line[line["oversubscribed"]]):
+            axes.plot(marked["count"], marked[column], clip_on=False, **style | HOLLOW)
+
+
+def _times(axes: Axes, points: pd.DataFrame, study: Scaling, styles: Looks) -> None:
+    for line in _series_in(points):
+        if points["series"].nunique() <= _MOST_IDEALS:
+            axes.plot(line["count"], line["seconds"] * line["efficiency"], **_IDEAL)
+        colour = styles[line["name"].iloc[0]]["color"]
+        axes.vlines(line["count"], line["min_seconds"], line["max_seconds"], colour, linewidth=0.7)
+    _draw(axes, points, "seconds", styles)
+    low, high = study.points["min_seconds"].min(), study.points["max_seconds"].max()
+    low = min(low, (study.points["seconds"] * study.points["efficiency"]).min())
+    axes.set(yscale="log", ylim=(low / 1.25, high * 1.25))
+    whole_job = study.axis != "cores" and study.several_servers
+    log_axis(axes.yaxis, f"Time of {'all answers' if whole_job else 'an answer'}", "seconds")
+
+
+def _efficiencies(axes: Axes, points: pd.DataFrame, study: Scaling, styles: Looks) -> None:
+    axes.axhline(1, **_IDEAL)
+    _draw(axes, points, "efficiency", styles)
+    axes.set(ylabel="Parallel efficiency", ylim=(0, 1.08 * study.points["efficiency"].max()))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def _speed_ups(axes: Axes, points: pd.DataFrame, study: Scaling, styles: Looks) -> None:
+    for first in {line["count"].iloc[0] for line in _series_in(points)}:
+        last = points["count"].max()
+        axes.plot([first, last], [1, last / first], **_IDEAL)
+    _draw(axes, points, "speed_up", styles)
+    gains, counts = study.points["speed_up"], study.points["count"]
+    most = max(gains.max(), counts.max() / counts.min())
+    axes.set(yscale="log", ylim=(gains.min() / 1.15, most * 1.15))
+    log_axis(axes.yaxis, "Speed-up over the baseline", "factor")
+
+
+def _count_axis(axes: Axes, study: Scaling, most_ticks: int) -> None:
+    counts = sorted(set(study.points["count"]))
+    axes.set(xscale="log", xlim=(counts[0] / 1.15, counts[-1] * 1.15))
+    if len(counts) > most_ticks:
+        powers = (2**power for power in range(counts[-1].bit_length()))
+        counts = [count for count in powers if count >= counts[0]] or [counts[0], counts[-1]]
+    counts = counts[:: -(-len(counts) // most_ticks)]
     axes.set_xticks(counts, [f"{count:,}" for count in counts])
     axes.xaxis.set_minor_locator(NullLocator())
 
 
-def _scaling(cases: pd.DataFrame, weak: bool, advice: str) -> Figure:
-    cases = _with_workers(cases)
-    lines = _lines_over(cases, "ranks", weak) | _lines_over(cases, "threads", weak)
-    if not lines:
-        raise NothingToPlot(advice)
-    figure, (times, efficiencies) = new_figure(2)
-    for number, (title, line) in enumerate(lines.items()):
-        workers, seconds = line.index.to_numpy(), line["answer_seconds"].to_numpy()
-        ideal = seconds[0] * (np.ones(len(line)) if weak else workers[0] / workers)
-        style = look(number)
-        times.plot(workers, ideal, "--", color=GREY, linewidth=0.8)
-        least, most = line["answer_min_seconds"], line["answer_max_seconds"]
-        times.vlines(workers, least, most, color=style["color"], linewidth=0.8)
-        times.plot(workers, seconds, label=title, **style)
-        efficiencies.plot(workers, ideal / seconds, label=title, **style)
-    efficiencies.axhline(1, linestyle="--", color=GREY, linewidth=0.8, label="ideal", zorder=1)
-    log_axis(times.yaxis, "Time of an answer", "seconds")
-    efficiencies.set(ylabel="Parallel efficiency", ylim=(0, max(1.1, efficiencies.get_ylim()[1])))
-    efficiencies.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    for axes in times, efficiencies:
-        _workers_axis(axes, lines, set(cases["device"]))
-    add_legend(figure)
+def _legend_of(points: pd.DataFrame, styles: Looks) -> dict[str, Artist]:
+    entries: dict[str, Artist] = {
+        f"{name} (baseline: {baseline})": sample(**styles[name])
+        for name, baseline in zip(points["name"], points["baseline"], strict=True)
+    }
+    entries["ideal"] = sample(**_IDEAL)
+    if points["oversubscribed"].any():
+        entries["hollow: oversubscribed"] = sample(color=GREY, marker="o", **HOLLOW)
+    return entries
+
+
+def _notes_on(study: Scaling, hidden: Sequence[str]) -> list[str]:
+    omissions = study.omissions()
+    notes = omissions[:_MOST_REASONS]
+    if more := len(omissions) - len(notes):
+        notes.append(f"Others are left out for {counted(more, 'more reason')}.")
+    if hidden:
+        notes.append(f"Not drawn, for room: {'; '.join(hidden)}.")
+    return study.remarks() + notes
+
+
+def _figure(study: Scaling, quantities: Sequence[Quantity]) -> Figure:
+    sizes = list(study.points["size"].unique())
+    shown = sizes[-MOST_PANELS:]
+    points = study.points[study.points["size"].isin(shown)]
+    styles = looks(points["name"], points["scheme"])
+    if len(shown) == 1:
+        width = 7 if len(quantities) > 1 else 3.4
+        figure, panels = new_figure(len(quantities), height=2.4, width=width)
+        grid, columns = np.array(panels, object).reshape(1, -1, 1), 1
+    else:
+        columns = len(shown) if len(shown) <= 4 else 3
+        blocks = -(-len(shown) // columns)
+        height = 1.8 if len(quantities) > 1 else 2.2
+        figure, panels = new_figure(columns, blocks * len(quantities), height=height)
+        grid = np.array(panels, object).reshape(blocks, len(quantities), columns)
+    for (block, row, column), axes in np.ndenumerate(grid):
+        if (place := block * columns + column) >= len(shown):
+            axes.remove()
+            continue
+        quantities[row](axes, points[points["size"] == shown[place]], study, styles)
+        _count_axis(axes, study, 9 if columns < 3 else 6)
+        if row == 0 or columns == 1:
+            axes.set_title(f"Database of {shown[place]}")
+        if row == len(quantities) - 1 or columns == 1:
+            axes.set_xlabel(study.counted)
+        if column > 0:
+            axes.set_ylabel("")
+            axes.tick_params(labelleft=False)
+    add_legend(figure, _legend_of(points, styles), _notes_on(study, sizes[:-MOST_PANELS]))
     return figure
 
 
 @styled()
-def strong_scaling(cases: pd.DataFrame) -> Figure:
+def strong_scaling(cases: pd.DataFrame, axis: Axis = "cores") -> Figure:
     """Time and efficiency on one database. The smallest run of a series counts as 100%."""
-    advice = "run one deck on more ranks or threads for each server, as jobs/strong.sbatch does"
-    return _scaling(cases, False, advice)
+    return _figure(scaling(cases, weak=False, axis=axis), [_times, _efficiencies])
 
 
 @styled()
-def weak_scaling(cases: pd.DataFrame) -> Figure:
+def speed_up(cases: pd.DataFrame, axis: Axis = "cores") -> Figure:
+    """How many times as fast as its smallest run each series of `strong_scaling` gets."""
+    return _figure(scaling(cases, weak=False, axis=axis), [_speed_ups])
+
+
+@styled()
+def weak_scaling(cases: pd.DataFrame, axis: Axis = "cores") -> Figure:
     """Time and efficiency where the database grows with the cores."""
-    advice = "run a deck that has database.records_per_rank on more ranks, as jobs/weak.sbatch does"
-    return _scaling(cases, True, advice)
+    return _figure(scaling(cases, weak=True, axis=axis), [_times, _efficiencies])

@@ -1,11 +1,25 @@
 """Which cases belong on one line, and what to call it: by what sets it apart, and no more."""
 
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import pandas as pd
 
+from octopir._table import MARKS
+from octopir.figures import scheme_look
 from octopir.units import counted, human_bytes, printable
+
+MOST_PANELS = 6
+"""In a figure that has one for each case, size or machine."""
+HOLLOW: dict[str, Any] = {
+    "linestyle": "none",
+    "fillstyle": "full",
+    "markerfacecolor": "white",
+    "markersize": 5,
+    "zorder": 3,
+}
+"""Over a scheme's look, for a point whose time is spoilt."""
 
 _LONGEST_PART = 40
 
@@ -37,7 +51,8 @@ def measured(cases: pd.DataFrame) -> pd.DataFrame:
     right = (cases["verified"] == cases["lookups"]) & (seconds > 0) & (seconds < float("inf"))
     if not right.any():
         raise NothingToPlot("no case ran to its end with the right records")
-    return cases[right].drop_duplicates(["file", "case"]).reset_index(drop=True)
+    good = cases[right].drop_duplicates(["file", "case"]).reset_index(drop=True)
+    return good.assign(**{mark: float("nan") for mark in MARKS if mark not in good})
 
 
 def _options(of_a_scheme: pd.DataFrame) -> list[list[str]]:
@@ -69,14 +84,24 @@ def names(cases: pd.DataFrame, apart_from: Collection[str] = ()) -> "pd.Series[s
         if column not in apart_from and cases[column].nunique() > 1:
             for row, value in cases[column].items():
                 parts[row].append(text(value))
+    if "oversubscribed" not in apart_from:
+        for row in cases.index[cases["oversubscribed"] == 1]:
+            parts[row].append("oversubscribed")
     return pd.Series(
         {row: ", ".join(printable(p)[:_LONGEST_PART] for p in parts[row] if p) for row in parts}
     ).reindex(cases.index)
 
 
-def lines(
-    cases: pd.DataFrame, along: str, apart_from: Collection[str] = ()
-) -> dict[str, pd.DataFrame]:
-    """By name, the medians of the numeric columns at each value of `along`, which is the index."""
-    groups = cases.groupby(names(cases, [along, *apart_from]), sort=False)
+def looks(titles: Iterable[str], schemes: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """By title, the look of its scheme, in a variant of its own."""
+    found, variants = {}, Counter[str]()
+    for title, scheme in dict(zip(titles, schemes, strict=True)).items():
+        found[title] = scheme_look(scheme, variants[scheme])
+        variants[scheme] += 1
+    return found
+
+
+def lines(cases: pd.DataFrame, along: str) -> dict[str, pd.DataFrame]:
+    """By "name", the medians of the numeric columns at each value of `along`, the index."""
+    groups = cases.groupby("name", sort=False)
     return {str(name): rows.groupby(along).median(numeric_only=True) for name, rows in groups}

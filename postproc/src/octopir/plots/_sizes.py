@@ -1,12 +1,20 @@
 """Plots over the size of the database."""
 
-import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from typing import Any
 
-from octopir.figures import GREY, add_legend, log_axis, look, new_figure, styled
-from octopir.plots._series import MACHINE, NothingToPlot, lines, measured
-from octopir.plots._times import with_bound
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
+
+from octopir.figures import GREY, add_legend, log_axis, new_figure, styled
+from octopir.plots._series import MACHINE, NothingToPlot, lines, looks, measured, names
+from octopir.plots._times import with_bound, wrapped
+from octopir.units import counted, printable
+
+_MOST_MACHINES = 4
+_OPEN: dict[str, Any] = {"fillstyle": "none", "markersize": 5}
+"""Schemes often send exactly as much as each other, and a filled marker would hide the rest."""
 
 
 def _implied_by_size(cases: pd.DataFrame) -> list[str]:
@@ -19,7 +27,9 @@ def _implied_by_size(cases: pd.DataFrame) -> list[str]:
 def message_bytes(cases: pd.DataFrame) -> Figure:
     """What a client sends and receives for one query, and the hint that it fetches once."""
     cases = measured(cases)
-    series = lines(cases, "database_bytes", [*MACHINE, "batch", *_implied_by_size(cases)])
+    same = ["database_bytes", *MACHINE, "oversubscribed", "batch", *_implied_by_size(cases)]
+    cases = cases.assign(name=names(cases, same))
+    series, styles = lines(cases, "database_bytes"), looks(cases["name"], cases["scheme"])
     titles = {"query_bytes": "Query", "reply_bytes": "Reply", "hint_bytes": "Hint, once"}
     columns = [column for column in titles if (cases[column] > 0).any()]
     if not columns:
@@ -29,42 +39,77 @@ def message_bytes(cases: pd.DataFrame) -> Figure:
     least = cases[columns][cases[columns] > 0].min().min()
     most = max(cases[columns].max().max(), sizes[1])
     for axes, column in zip(panels, columns, strict=True):
-        for number, (name, line) in enumerate(series.items()):
+        for name, line in series.items():
             sent = line[column][line[column] > 0]
-            axes.plot(sent.index, sent, label=name, fillstyle="none", **look(number))
+            axes.plot(sent.index, sent, label=name, **styles[name] | _OPEN)
         axes.plot(sizes, sizes, "--", color=GREY, linewidth=0.8, label="the whole database")
         axes.set(title=titles[column], xlim=sizes, ylim=(least / 2, most * 1.5))
-        log_axis(axes.xaxis, "Database", "bytes")
-        log_axis(axes.yaxis, "Bytes, over all servers" if axes is panels[0] else "", "bytes")
+        log_axis(axes.xaxis, "Database size", "bytes")
+        log_axis(axes.yaxis, "Message size, over all servers" if axes is panels[0] else "", "bytes")
     add_legend(figure)
     return figure
 
 
+def _machines(cases: pd.DataFrame) -> "pd.Series[str]":
+    """A title for each row, from what sets its machine apart."""
+    columns = [name for name in MACHINE if name != "streamed" and cases[name].nunique() > 1]
+    titles = [
+        [printable(MACHINE[name](row[name])) for name in columns]
+        + ["oversubscribed"] * (row["oversubscribed"] == 1)
+        for row in cases[[*columns, "oversubscribed"]].to_dict("records")
+    ]
+    return pd.Series([", ".join(parts) for parts in titles], cases.index)
+
+
+def _draw_rates(rates: Axes, shares: Axes, cases: pd.DataFrame, styles: dict[str, Any]) -> None:
+    for name, line in lines(cases, "database_bytes").items():
+        rates.plot(line.index, line["throughput"], label=name, **styles[name])
+        shares.plot(line.index, line["bound_fraction"], **styles[name])
+    # The bound belongs to the machine. Servers that run side by side share it.
+    for at_once, rows in cases.groupby(cases["servers"].where(~cases["took_turns"], 1)):
+        bound, servers = rows.groupby("database_bytes")["bound"].median(), int(str(at_once))
+        label = "bound: a plain read" if servers == 1 else f"bound, {servers} servers at once"
+        dashes = (4, 1.5, *(1, 1.5) * (servers - 1).bit_length())
+        rates.plot(bound.index, bound, "_", color=GREY, lw=0.9, dashes=dashes, label=label)
+    shares.axhline(1, linestyle="--", color=GREY, linewidth=0.9, zorder=1)
+
+
 @styled()
 def throughput_by_size(cases: pd.DataFrame) -> Figure:
-    """The rate over the database and its bound, and the one as a share of the other."""
+    """The rate over the database and its bound, and the one as a share of the other. Each machine,
+    such as a count of ranks, has a column of panels."""
     cases = with_bound(cases)
-    series = lines(cases, "database_bytes", _implied_by_size(cases))
-    if all(len(line) < 2 for line in series.values()):
+    same = [*MACHINE, "oversubscribed", "database_bytes", *_implied_by_size(cases)]
+    if "streamed" not in _implied_by_size(cases):
+        same.remove("streamed")
+    cases = cases.assign(name=names(cases, same), machine=_machines(cases))
+    sizes = cases.groupby(["machine", "name"])["database_bytes"].transform("nunique")
+    machines = list(cases[sizes > 1].sort_values(["ranks", "threads"])["machine"].unique())
+    if not machines:
         raise NothingToPlot('sweep "database.records"')
-    figure, (rates, shares) = new_figure(2)
-    for number, (name, line) in enumerate(series.items()):
-        rates.plot(line.index, line["throughput"], label=name, **look(number))
-        shares.plot(line.index, line["bound_fraction"], **look(number))
-    # The bound belongs to the machine. Servers that run side by side share it.
-    at_once = cases["servers"].where(~cases["took_turns"], 1)
-    machines = [cases[name] for name in MACHINE if name != "streamed"]
-    for _, rows in cases.groupby([*machines, at_once]):
-        bound = rows.groupby("database_bytes")["bound"].median()
-        rates.plot(bound.index, bound, "_--", color=GREY, lw=0.9, label="bound: a plain read")
-    shares.axhline(1, linestyle="--", color=GREY, linewidth=0.9, zorder=1)
-    log_axis(rates.yaxis, "Throughput of one server", "bytes/s")
-    if cases["bound_fraction"].min() < 0.02:
-        log_axis(shares.yaxis, "Share of the bound", "number")
-    else:
-        shares.set(ylabel="Share of the bound", ylim=(0, max(1.1, shares.get_ylim()[1])))
-        shares.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    for axes in rates, shares:
-        log_axis(axes.xaxis, "Database", "bytes")
-    add_legend(figure)
+    shown = machines[:_MOST_MACHINES]
+    drawn = cases[cases["machine"].isin(shown)]
+    styles = looks(drawn["name"], drawn["scheme"])
+    figure, panels = new_figure(2) if len(shown) == 1 else new_figure(len(shown), 2, height=1.9)
+    rates, shares = drawn[["throughput", "bound"]].to_numpy(), drawn["bound_fraction"]
+    for machine, top, bottom in zip(shown, panels, panels[len(shown) :], strict=False):
+        _draw_rates(top, bottom, drawn[drawn["machine"] == machine], styles)
+        first = top is panels[0]
+        top.set(title=wrapped(machine, 110 // len(shown)), yscale="log")
+        top.set_ylim(rates.min() / 1.3, rates.max() * 1.3)
+        log_axis(top.yaxis, "Throughput of one server" * first, "bytes/s")
+        if shares.min() < 0.02:
+            bottom.set(yscale="log", ylim=(shares.min() / 1.3, max(1, shares.max()) * 1.3))
+            log_axis(bottom.yaxis, "Share of the bound" * first, "number")
+        else:
+            bottom.set(ylabel="Share of the bound" * first, ylim=(0, 1.1 * max(1, shares.max())))
+        bottom.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.6g}%"))
+        for axes in top, bottom:
+            axes.set_xscale("log")
+            axes.set_xlim(drawn["database_bytes"].min() / 1.3, drawn["database_bytes"].max() * 1.3)
+            log_axis(axes.xaxis, "Database size" * (axes is bottom or len(shown) == 1), "bytes")
+            axes.tick_params(labelleft=first)
+    hidden = len(cases) - len(drawn)
+    note = f"Not drawn: {counted(hidden, 'case')} on other machines or ranks."
+    add_legend(figure, notes=[note] * bool(hidden))
     return figure
