@@ -81,7 +81,7 @@ def test_every_exact_value_agrees_and_the_rest_say_that_they_did_not_run(start, 
         rows = list(csv.DictReader(file))
     assert {row["paper"] for row in rows} == set(PAPERS)
     exact = [row for row in rows if row["kind"] == "exact" and row["published"]]
-    assert len(exact) == 78
+    assert len(exact) == 83
     assert all(float(row["ratio"]) == pytest.approx(1, abs=0.04) for row in exact)
     assert all(bool(row["ours"]) == (row["kind"] != "time") for row in rows)
     assert all(row["remark"].startswith("not run") for row in rows if not row["ours"])
@@ -173,24 +173,65 @@ def test_a_case_from_disk_streams_a_file_that_is_then_removed(cases):
     assert not list(cases.directory.rglob("*.tmp"))
 
 
-def leaves_the_cache_behind_a_reader(path, part=4 << 20):
+def test_what_a_reader_has_passed_leaves_the_page_cache(tmp_path):
+    part, path = 1 << 20, tmp_path / "file"
     path.write_bytes(bytes(4 * part))
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as pages:
+        # The test plays the read-ahead itself, as a disk's may be longer than this whole file.
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_RANDOM)
+
+        def read(number):
+            assert len(os.pread(file.fileno(), part, number * part)) == part
+
+        def leaves(number):
+            deadline = time.monotonic() + 30
+            while is_cached(pages, number * part + part // 2) and time.monotonic() < deadline:
+                time.sleep(0.005)
+            return time.monotonic() < deadline
+
         assert is_cached(pages, part)
         with uncached(path):
             if is_cached(pages, part):
                 pytest.skip("this file system keeps its files in memory")
-            assert len(file.read(3 * part)) == 3 * part
-            for _ in range(1000):
-                if not is_cached(pages, part // 2) and not is_cached(pages, 3 * part // 2):
-                    return True
-                time.sleep(0.01)
-    return False
+            read(0)
+            read(1)
+            assert leaves(0)
+            read(0)  # as a reader does whose read-ahead got to the second part before it
+            assert leaves(0)
+            assert is_cached(pages, part + part // 2)
+            read(2)
+            assert leaves(1)
+            assert is_cached(pages, 2 * part + part // 2)
 
 
-def test_what_a_reader_has_passed_leaves_the_page_cache(tmp_path):
-    """To drop pages is only advice, which a busy system now and then does not take."""
-    assert any(leaves_the_cache_behind_a_reader(tmp_path / name) for name in "abcd")
+def test_the_closed_form_bounds_are_the_papers(cases):
+    """On 1 GB, by hand: the paper's dominant terms, and then its terms for the messages."""
+
+    def ours(row, version):
+        value = value_of("olumofin-goldberg", "Sections 4.1 and 4.2", row, 31250, version)
+        return compare(value, cases).ours
+
+    dominant = {"chor": 8 * (0.4 + 2 * 0.4) / 64, "goldberg": 8 * (0.4 + 3 * 0.4) / 8}
+    bits = {"chor": 4 * 89_443, "goldberg": 4 * 252_982}
+    for scheme, measured in ("chor", 0.5), ("goldberg", 1.36):
+        memory, disk = (ours(f"{scheme}, from {it}", "computing") for it in ("memory", "disk"))
+        assert 0 < memory - (dominant[scheme] + 8 * 0.006) < 2e-4
+        assert disk - memory == pytest.approx(8 * (0.417 - 0.006))
+        moving = ours(f"{scheme}, from memory", "at 2 Mbit/s") - memory
+        assert moving == pytest.approx(bits[scheme] / 2e6, rel=1e-5)
+        share = value_of("olumofin-goldberg", "Sections 4.1 to 4.3", scheme).published
+        assert rounds_to(measured / memory, share)
+
+
+def test_a_spoilt_time_is_marked(cases):
+    small = {"database.records": 64, "run.memory_bytes": "1 MiB"}
+    value = value_of(
+        "olumofin-goldberg", "Figure 2", "goldberg, from disk, first", 31250, where=small
+    )
+    assert compare(value, cases).remark == ""
+    with h5py.File(next(cases.directory.rglob("*.h5")), "r+") as file:
+        file["cases/0"].attrs.update(oversubscribed=True, setup_cached=True)
+    assert compare(value, replace(cases)).remark == "cached set-up, oversubscribed"
 
 
 def test_a_plot_has_the_papers_marks_and_a_panel_for_each_version(cases):
@@ -209,6 +250,58 @@ def test_a_signal_ends_the_case_and_leaves_no_half_of_it(start, tmp_path):
     process.send_signal(signal.SIGUSR1)
     assert "the same command goes on" in finish(process, 75)
     assert not list((tmp_path / "out").rglob("*.tmp"))
+
+
+SIGNAL_IN_A_FINALISER = """
+import importlib, signal, sys
+
+name, place, function, number, *arguments = sys.argv[1:]
+main = importlib.import_module(name).main
+module = importlib.import_module(place)
+real = getattr(module, function)
+
+class Finalised:
+    def __del__(self):
+        signal.raise_signal(int(number))  # which runs the handler before it returns
+
+def signalled(*given):
+    setattr(module, function, real)
+    Finalised()
+    return real(*given)
+
+setattr(module, function, signalled)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.exit(main(arguments))
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "number", "status"),
+    [("papers", signal.SIGTERM, 75), ("papers", signal.SIGINT, 75), ("report", signal.SIGINT, 130)],
+)
+def test_a_signal_inside_a_finaliser_is_not_lost(octopir, root, tmp_path, command, number, status):
+    *where, arguments = {
+        "papers": (
+            *("octopir.papers.command", "octopir.papers.comparison", "compare"),
+            [".", "--no-runs", "--only", "aguilar-melchor", "--decks", root / "inputs"],
+        ),
+        "report": (
+            *("octopir._report", "octopir._report", "table_of"),
+            [root / "tests/golden/results-v1.h5", "--csv", "cases.csv"],
+        ),
+    }[command]
+    paths = {"OCTOPIR": str(octopir.program), "PYTHONPATH": str(root / "postproc/src")}
+    done = subprocess.run(
+        [sys.executable, "-c", SIGNAL_IN_A_FINALISER, *where, str(int(number)), *arguments],
+        cwd=tmp_path,
+        env=octopir.environment | paths,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    assert not list(tmp_path.glob("*.csv"))
 
 
 @pytest.mark.parametrize(

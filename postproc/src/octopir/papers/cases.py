@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -10,7 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from octopir._results import Case, ResultsError, load
+from octopir import _stopping
+from octopir._results import Case, Results, ResultsError, load
 from octopir.files import write_file
 from octopir.papers.page_cache import uncached
 from octopir.papers.values import Settings, Setup
@@ -33,20 +33,8 @@ class Failed(Exception):
 
 
 def _call(command: Sequence[object]) -> str:
-    with subprocess.Popen(
-        [str(word) for word in command],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-        errors="replace",
-    ) as process:
-        try:
-            output, errors = process.communicate()
-        except BaseException:
-            process.terminate()  # and not killed: srun has to end its step
-            process.communicate()
-            raise
+    process = _stopping.run(command)
+    output, errors = (text.decode(errors="replace") for text in (process.stdout, process.stderr))
     if process.returncode == 0:
         return output
     lines = errors.splitlines() or [f"ended with status {process.returncode}"]
@@ -68,7 +56,10 @@ class Cases:
 
     machines: set[str] = field(default_factory=set, init=False)
     """The processors and builds of the results that were used."""
+    marks: set[str] = field(default_factory=set, init=False)
+    """What spoils the times that were used since this was last cleared."""
     _failures: dict[Path, Failed] = field(default_factory=dict, init=False)
+    _loaded: dict[Path, Results] = field(default_factory=dict, init=False)
     _stored: list[object] = field(default_factory=list, init=False)
 
     def sizes(self, setup: Setup) -> dict[str, Any]:
@@ -96,11 +87,16 @@ class Cases:
             except Failed as failure:
                 self._failures[path] = failure
                 raise
-        results = load(path)
+        if path not in self._loaded:
+            self._loaded[path] = load(path)
+        results = self._loaded[path]
         if [case.attributes["status"] for case in results.cases] != ["ok"]:
             raise ResultsError(f"{path}: not the results of one case that succeeded; remove it")
         self.machines.add("{processor}, octopir {version} ({commit})".format(**results.attributes))
-        return results.cases[0]
+        (case,) = results.cases
+        if case.attributes.get("oversubscribed"):
+            self.marks.add("oversubscribed")
+        return case
 
     def close(self) -> None:
         """Removes the database that the cases from disk shared."""

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from octopir import _stopping
 from octopir._results import ResultsError
 from octopir.papers.cases import ENVIRONMENT, Cases
 from octopir.papers.comparison import compare_all
@@ -92,14 +93,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     if missing := what_is_missing(papers, cases):
         return fail(BAD_INPUT, missing)
-    for number in signal.SIGTERM, signal.SIGUSR1:
-        signal.signal(number, signal.default_int_handler)
     try:
-        return reproduce(papers, cases)
+        with _stopping.on(signal.SIGINT, signal.SIGTERM, signal.SIGUSR1):
+            return reproduce(papers, cases)
     except ResultsError as error:
         return fail(BAD_INPUT, error)
     except OSError as error:
         return fail(ENVIRONMENT, f"{error.filename or options.directory}: {error.strerror}")
-    except KeyboardInterrupt:
+    except _stopping.Stopped:
         print("octopir-papers: stopped; the same command goes on from here", file=sys.stderr)
         return STOPPED

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
+from octopir import _stopping
 from octopir.papers.cases import Cases, Failed, NotRun
 from octopir.papers.measures import MEASURES, UNITS, Subject
 from octopir.papers.values import Paper, Table, Value
@@ -35,6 +36,8 @@ def rounds_to(ours: float, published: Decimal) -> bool:
 
 
 def compare(value: Value, cases: Cases) -> Comparison:
+    _stopping.check()
+    cases.marks.clear()
     try:
         measured = MEASURES[value.measure](Subject(cases, value.setup), **value.given)
     except NotRun as reason:
@@ -44,7 +47,7 @@ def compare(value: Value, cases: Cases) -> Comparison:
     ours = measured * value.scale / UNITS[value.unit]
     if value.kind == "exact" and value.published and not rounds_to(ours, value.published):
         return Comparison(value, ours, "DIFFERS from the paper", WRONG)
-    return Comparison(value, ours)
+    return Comparison(value, ours, ", ".join(sorted(cases.marks)))
 
 
 def compare_all(papers: list[Paper], cases: Cases) -> Comparisons:

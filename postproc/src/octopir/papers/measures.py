@@ -114,7 +114,10 @@ def scaled_seconds(subject: Subject, database_bytes: int, shared: bool = False) 
 @measure
 def first_query(subject: Subject) -> float:
     """For each byte, with the set-up that reads and checks the database."""
-    data = subject.run().data
+    case = subject.run()
+    if case.attributes.get("setup_cached"):
+        subject.cases.marks.add("cached set-up")
+    data = case.data
     return float(data["seconds/setup"].max() + data["seconds/answer"][0]) / subject.database_bytes()
 
 
@@ -187,6 +190,31 @@ def crossover_size(subject: Subject, records: Sequence[int], mbits: float, up: f
         if loses <= 0 < wins:
             return float(small * (large / small) ** (loses / (loses - wins)))
     raise NotRun("the crossover is outside the sizes that ran")
+
+
+@measure
+def bound(subject: Subject, overhead_ns: float, mbits: float | None = None) -> float:
+    """Olumofin and Goldberg's upper bound on a response, from their sections 4.1 and 4.2, on their
+    processor. `overhead_ns` is for each bit. Without `mbits` the messages take no time."""
+    sizes = subject.sizes()
+    bits, servers = 8 * int(sizes["database_bytes"]), int(sizes["servers"])
+    xor = access = 0.4e-9  # one cycle
+    if sizes["scheme"] == "chor":
+        word_bits, side = 64, math.sqrt(bits)
+        computing = ((2 * (servers - 1) * side + bits) * xor + 2 * bits * access) / word_bits
+        message_bytes = side / 8
+    else:
+        side = message_bytes = math.sqrt(bits / 8)
+        steps = (side + 3) * servers**2 - (side - 3) * servers + bits / 8
+        computing = steps * (xor + 3 * access)
+    moving = _transfer(2 * servers * message_bytes, mbits) if mbits else 0
+    return computing + moving + bits * float(overhead_ns) * 1e-9
+
+
+@measure
+def share_of_bound(subject: Subject, overhead_ns: float) -> float:
+    """Our client's and server's time over the bound on theirs."""
+    return _computing(subject) / bound(subject, overhead_ns)
 
 
 @measure

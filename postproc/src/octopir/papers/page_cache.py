@@ -1,7 +1,6 @@
 """Makes a file that fits in memory behave like one that does not."""
 
 import ctypes
-import itertools
 import mmap
 import os
 import threading
@@ -23,17 +22,21 @@ def is_cached(pages: mmap.mmap, offset: int) -> bool:
 
 
 def _drop_behind_reader(descriptor: int, done: threading.Event) -> None:
-    """Dropping more than what has been read would throw away the system's read-ahead too."""
+    """Dropping more than what has been read would throw away the system's read-ahead too.
+
+    A part is dropped again and again until the next one's turn. The system keeps a page that is in
+    use, and a reader that lags behind its read-ahead brings pages back.
+    """
     with mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ) as pages:
         part_bytes = -(-len(pages) // PARTS)
-        for part in itertools.cycle(range(PARTS)):
-            while not done.wait(POLL_SECONDS):
-                if is_cached(pages, part * part_bytes + part_bytes // 2):
-                    break
-            else:
-                return
-            behind = (part - 1) % PARTS * part_bytes
-            os.posix_fadvise(descriptor, behind, part_bytes, os.POSIX_FADV_DONTNEED)
+        awaited, behind = 0, None
+        while not done.wait(POLL_SECONDS):
+            if is_cached(pages, awaited * part_bytes + part_bytes // 2):
+                awaited, behind = (awaited + 1) % PARTS, (awaited - 1) % PARTS
+            if behind is not None:
+                os.posix_fadvise(
+                    descriptor, behind * part_bytes, part_bytes, os.POSIX_FADV_DONTNEED
+                )
 
 
 @contextmanager

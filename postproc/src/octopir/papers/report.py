@@ -3,24 +3,29 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from octopir.figures import add_legend, log_axis, look, new_figure, styled
+from octopir import _stopping
+from octopir.figures import SCHEMES, add_legend, log_axis, look, new_figure, styled
 from octopir.page import Page
 from octopir.papers.comparison import Comparison, Comparisons
 from octopir.papers.values import Paper, Table
+from octopir.plots._series import looks
 from octopir.units import counted
 
 KINDS = {
     "exact": "exact: the same on any machine, and equal to the paper's in every digit it prints",
     "size": "size: the same on any machine, but of messages that are encoded in another way",
     "erratum": "erratum: the same on any machine, but the paper's is at odds with the paper itself",
+    "formula": "formula: the same on any machine; the paper's own closed form, evaluated",
     "time": "time: depends on the hardware",
 }
+
+_THEIRS: dict[str, Any] = {"linestyle": ":", "fillstyle": "none", "markersize": 7}
 
 T = TypeVar("T")
 
@@ -55,6 +60,18 @@ def _lines(table: Table, found: Sequence[Comparison]) -> Iterator[list[str]]:
         yield [*line, value.kind, "; ".join(remarks)]
 
 
+def _quantity(table: Table, unit: str) -> str:
+    return f"{table.plot} ({unit})" if unit else table.plot
+
+
+def _looks(rows: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """Rows that are all named after schemes look as those do elsewhere."""
+    schemes = [row.partition(" ")[0].rstrip(",") for row in rows]
+    if set(schemes) <= SCHEMES.keys():
+        return looks(rows, schemes)
+    return {row: look(series) for series, row in enumerate(rows)}
+
+
 @styled()
 def plot_of(table: Table, found: Sequence[Comparison]) -> Figure | None:
     """A panel for each version that has a curve."""
@@ -65,18 +82,16 @@ def plot_of(table: Table, found: Sequence[Comparison]) -> Figure | None:
         return None
     figure, panels = new_figure(len(versions))
     for version, axes in zip(versions, panels, strict=True):
-        for series, row in enumerate(_distinct(c.value.row for c in found)):
+        for row, style in _looks(_distinct(c.value.row for c in found)).items():
             own = [c for c in found if (c.value.version, c.value.row) == (version, row)]
             if ours := [(c.value.column, c.ours) for c in own if c.ours is not None]:
-                axes.plot(*zip(*ours, strict=True), label=row, **look(series))
+                axes.plot(*zip(*ours, strict=True), label=row, **style)
             if theirs := [(c.value.column, float(p)) for c in own if (p := c.value.published)]:
-                style = look(series)
-                style.update(linestyle=":", fillstyle="none", markersize=7)
-                axes.plot(*zip(*theirs, strict=True), label="" if ours else row, **style)
+                axes.plot(*zip(*theirs, strict=True), label="" if ours else row, **style | _THEIRS)
         axes.set_title(version if len(versions) > 1 else "")
-        log_axis(axes.xaxis, table.heading, "number")
+        log_axis(axes.xaxis, table.heading[:1].upper() + table.heading[1:], "number")
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        log_axis(axes.yaxis, found[0].value.unit or "ratio", "number")
+        log_axis(axes.yaxis, _quantity(table, found[0].value.unit), "number")
     if len(panels) > 1:
         limits = [limit for axes in panels for limit in axes.get_ylim()]
         for axes in panels:
@@ -148,6 +163,7 @@ def page_of(comparisons: Comparisons, machines: set[str]) -> Page:
         page.paragraph(paper.citation)
         page.paragraph(f"Its hardware: {paper.hardware} Not reproduced: {paper.omitted}")
         for table, found in tables.items():
+            _stopping.check()
             _add_table(page, table, found)
     return page
 

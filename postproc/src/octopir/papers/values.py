@@ -36,7 +36,7 @@ class Value:
     version: str
     published: Decimal | None
     unit: str
-    kind: Literal["exact", "size", "erratum", "time"]
+    kind: Literal["exact", "size", "erratum", "formula", "time"]
     setup: Setup
     measure: str
     given: Mapping[str, Any]
@@ -49,7 +49,8 @@ class Table:
     title: str
     note: str
     heading: str
-    plot: bool
+    plot: str
+    """The quantity on the upright axis, if the table has a plot."""
     values: tuple[Value, ...]
 
 
@@ -105,7 +106,7 @@ def _table(table: Mapping[str, Any]) -> Table:
         table["title"],
         note=table.get("note", ""),
         heading=table.get("heading", ""),
-        plot=table.get("plot", False),
+        plot=table.get("plot", ""),
         values=tuple(v for row in rows for version in versions for v in _values(row, version)),
     )
 
