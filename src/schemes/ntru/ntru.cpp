@@ -17,16 +17,16 @@ Figures parameters_of(const Plan& plan) {
   const ParameterSet& set = *plan.set;
   const auto whole = [](double bits) { return static_cast<u64>(std::ceil(bits)); };
   Figures figures{{"mode", plan.mode == Mode::single ? "single" : "bundled"},
-          {"method", plan.tuned() ? "tuned" : "paper"},
-          {"depth", set.depth},
-          {"degree", set.degree},
-          {"modulus_bits", whole(set.modulus_bits(0))},
-          {"slots", set.slots()},
-          {"entries", plan.entries},
-          {"blocks_per_entry", plan.blocks_per_entry},
-          {"group_entries", plan.group_entries()},
-          {"reply_ciphertexts", plan.ciphertexts},
-          {"noise_margin_bits", static_cast<u64>(plan.margin_bits())}};
+                  {"method", plan.tuned() ? "tuned" : "paper"},
+                  {"depth", set.depth},
+                  {"degree", set.degree},
+                  {"modulus_bits", whole(set.modulus_bits(0))},
+                  {"slots", set.slots()},
+                  {"entries", plan.entries},
+                  {"blocks_per_entry", plan.blocks_per_entry},
+                  {"group_entries", plan.group_entries()},
+                  {"reply_ciphertexts", plan.ciphertexts},
+                  {"noise_margin_bits", static_cast<u64>(plan.margin_bits())}};
   // The figures are part of every message's fingerprint, so the default adds none.
   if (plan.moduli == Moduli::dai) figures.emplace_back("moduli", "dai");
   return figures;
@@ -68,7 +68,7 @@ SchemeType ntru_type() {
                       {"depth",
                        "3, 4 or 5: the set for 2^8, 2^16 or 2^32 rows (default: the smallest that "
                        "holds the database)"},
- {"moduli", "doroz (default), or dai: multiples of 24 bits, and as broken"}},
+                      {"moduli", "doroz (default), or dai: multiples of 24 bits, and as broken"}},
           .describe = ntru::describe,
           .make_client = ntru::make_client};
 }

@@ -17,8 +17,8 @@ constexpr std::array<u32, 19> kPrimes5{268369921, 268238849, 268042241, 26705920
                                        263323649, 263258113, 261947393, 261881857, 16580609,
                                        16515073,  16384001,  16121857,  14942209};
 
-// Likewise for Dai's multiples of 24 bits: 168 and 96, 264 and 168, 528 and 408. The paper's primes all
-// have 24 bits, but too few of those suit the longer transforms.
+// Likewise for Dai's multiples of 24 bits: 168 and 96, 264 and 168, 528 and 408. The paper's primes
+// all have 24 bits, but too few of those suit the longer transforms.
 constexpr std::array<u32, 7> kDaiPrimes3{16760833, 16580609, 16515073, 16465921,
                                          16384001, 16269313, 16121857};
 constexpr std::array<u32, 10> kDaiPrimes4{268369921, 268271617, 268238849, 268042241, 267943937,
@@ -34,7 +34,8 @@ constexpr std::array<ParameterSet, 3> kSets{{
     {5, 21845, 16384, 16, kPrimes5, 284, 301, 293},
 }};
 
-/// The bounds stay, as noise follows the key and the primes that are dropped, not those that remain.
+/// The bounds stay, as noise follows the key and the primes that are dropped, not those that
+/// remain.
 constexpr ParameterSet with_primes(ParameterSet set, std::span<const u32> primes) {
   set.primes = primes;
   return set;

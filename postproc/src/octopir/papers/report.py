@@ -10,7 +10,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from octopir import _stopping
-from octopir.figures import SCHEMES, add_legend, log_axis, look, new_figure, styled
+from octopir.figures import (
+    GREY,
+    SCHEMES,
+    add_legend,
+    labelled,
+    log_axis,
+    look,
+    new_figure,
+    sample,
+    styled,
+)
 from octopir.page import Page
 from octopir.papers.comparison import Comparison, Comparisons
 from octopir.papers.values import Paper, Table
@@ -64,6 +74,10 @@ def _quantity(table: Table, unit: str) -> str:
     return f"{table.plot} ({unit})" if unit else table.plot
 
 
+def _marked(row: str) -> str:
+    return f"{row} (insecure)" if row.startswith(("ntru", "aguilar-gaborit")) else row
+
+
 def _looks(rows: Sequence[str]) -> dict[str, dict[str, Any]]:
     """Rows that are all named after schemes look as those do elsewhere."""
     schemes = [row.partition(" ")[0].rstrip(",") for row in rows]
@@ -97,7 +111,10 @@ def plot_of(table: Table, found: Sequence[Comparison]) -> Figure | None:
         for axes in panels:
             axes.set_ylim(min(limits), max(limits))
             log_axis(axes.yaxis, axes.get_ylabel(), "number")
-    add_legend(figure)
+    entries = {_marked(row): line for row, line in labelled(figure).items()}
+    if any(each.value.published for each in found):
+        entries["the paper's"] = sample(color=GREY, marker="o", **_THEIRS)
+    add_legend(figure, entries)
     return figure
 
 
@@ -106,8 +123,7 @@ def _add_table(page: Page, table: Table, found: Sequence[Comparison]) -> None:
     if table.note:
         page.paragraph(table.note)
     if table.plot and (figure := plot_of(table, found)):
-        hollow = any(each.value.published for each in found) * " Hollow marks are the paper's."
-        page.figure(figure, f"Our version of {table.name}.{hollow}")
+        page.figure(figure, f"Our version of {table.name}.")
     ours = [word for name in _distinct(c.value.version for c in found) for word in (name, "ratio")]
     headings = ["", *[table.heading] * bool(table.heading), "unit", "paper", *ours, "kind", ""]
     page.table(headings, _lines(table, found))

@@ -85,7 +85,8 @@ def _families(cases: pd.DataFrame, over: str, weak: bool, axis: Axis) -> Iterato
     keys = [names(cases, _varying(over, weak)), cases["records"] / (cases["count"] if weak else 1)]
     if axis == "nodes":
         keys.append(cases["ranks"] / cases["nodes"])
-    return (rows for _, rows in cases.groupby(keys, sort=False))
+    varied = cases.groupby(keys)[over].transform("nunique") > 1  # at once: most of a sweep is not
+    return (rows for _, rows in cases[varied].groupby([key[varied] for key in keys], sort=False))
 
 
 def _without_clashes(rows: pd.DataFrame, axis: Axis) -> list[pd.DataFrame]:
