@@ -81,7 +81,9 @@ def test_a_database_spares_any_other_file_but_an_empty_one(octopir, database, tm
     assert "b.csv was not a database" in octopir("pack", "t.csv", "-o", "b.csv").error
     (tmp_path / "empty").touch()
     octopir("pack", "t.csv", "-o", "empty")
-    assert {kept.name: kept.read_text() for kept in tmp_path.glob("#*")} == {"#b.csv.1#": "precious"}
+    assert {kept.name: kept.read_text() for kept in tmp_path.glob("#*")} == {
+        "#b.csv.1#": "precious"
+    }
 
 
 @pytest.mark.parametrize("mode", ["ab", "r+b"])
@@ -133,7 +135,7 @@ def test_a_pipe_that_does_not_block_gets_everything(octopir, tmp_path):
     os.set_blocking(writing, False)
     writer = start(octopir, *large, "-o", "-", stdout=writing)
     os.close(writing)
-    with open(reading, "rb") as pipe:
+    with os.fdopen(reading, "rb") as pipe:
         assert pipe.read() == (tmp_path / "db.h5").read_bytes()
     assert writer.wait() == 0
 
