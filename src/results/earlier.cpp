@@ -60,6 +60,7 @@ Bytes unchecked_image(const fs::path& path, u64 file_bytes) {
       rewritten(trial);
       return copy;
     } catch (const h5::Failure& failure) {
+      failure.blame_system(path.string());
       refuse_damaged(path, failure.what());
     } catch (const std::bad_alloc&) {
       refuse_damaged(path, "it claims more than fits in memory");

@@ -187,7 +187,7 @@ def test_clients_start_no_mpi(octopir, chor):
     octopir("query", "public", "--index", 1, "-o", "other", env=broken)
     octopir("info", "public", env=broken)
     assert octopir("decode", "q/secret", *chor, env=broken).stdout == RECORDS[7]
-    octopir("answer", "db.h5", "q/query.0", "-o", "reply", env=broken, status=1)
+    octopir("answer", "db.h5", "q/query.0", "-o", "reply", env=broken, status=4)
 
 
 def test_decode_names_what_is_wrong_with_the_replies(octopir, chor, tmp_path):

@@ -174,8 +174,8 @@ def test_stalled_clients_are_dropped_and_hold_nobody_up(servers):
 def test_a_changed_database_ends_the_server(servers, tmp_path):
     server, client = start_chor(servers, "--set", "run.memory_bytes=512")
     assert retrieve(server, client, 250) == RECORDS[250]
-    with (tmp_path / "db.h5").open("ab") as file:
-        file.write(b"more")
+    database = tmp_path / "db.h5"
+    database.write_bytes(database.read_bytes().replace(RECORDS[250], RECORDS[249]))
     assert response_on(server.send(post(client.queries(0)[0])))[0] in (0, 500)
     assert server.process.wait(60) == 2
     assert "db.h5 changed" in server.log.read_text()

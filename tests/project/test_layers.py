@@ -101,7 +101,7 @@ def test_the_isolation_test_overhears_every_mpi_call_that_moves_data(root):
     def calls(*files):
         return {call for file in files for call in re.findall(r"\bMPI_(\w+)\(", file.read_text())}
 
-    setting_up = r"Init_thread|Finalize|Abort|Barrier|Test|(Comm|Type|Op)_\w+"
+    setting_up = r"Init_thread|Initialized|Finalize|Abort|Barrier|Test|(Comm|Type|Op)_\w+"
     used = calls(*(root / "src").rglob("*.cpp"))
     moving = {call for call in used if not re.fullmatch(setting_up, call)}
     # What is sent is heard where it arrives, and the one all-reduce carries a rank's number.
