@@ -2,12 +2,17 @@
 # jobs/build.sh and sbatch. Each job sources it again, so that it runs with what it was built with.
 # shellcheck shell=bash
 
-# The compiler, MPI and libraries.
-# module load gcc openmpi cmake hdf5 gmp ntl
+# The compiler and MPI, and CUDA for GPUs. For the other libraries, run this once on a login node:
+#   jobs/dependencies.sh --libraries
+# module load gcc openmpi cuda
 
 # sbatch reads these. Its own options override them.
 # export SBATCH_ACCOUNT=my-project
 # export SBATCH_PARTITION=compute
+
+# Hints and prepared rows take up to 16 GiB, which is too much for a home directory. Where the site
+# sets no SCRATCH, name a directory of your own that every node sees, or jobs use ./octopir-cache.
+if [[ -n ${SCRATCH-} ]]; then export OCTOPIR_CACHE=${OCTOPIR_CACHE:-$SCRATCH/octopir-cache}; fi
 
 # How srun introduces the ranks to each other: one of `srun --mpi=list` that your MPI supports.
 export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix}

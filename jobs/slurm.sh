@@ -45,6 +45,8 @@ begin() {
   source "${OCTOPIR_SITE:-jobs/site.sh}"
   command -v "$OCTOPIR" >/dev/null || die "$OCTOPIR is not built; run jobs/build.sh on a login node"
   read_arguments "$@"
+  # Beside the results, for want of scratch space: a home directory is small, and may be read-only.
+  [[ -n $OCTOPIR_CACHE$XDG_CACHE_HOME ]] || export OCTOPIR_CACHE=$PWD/octopir-cache
 
   nodes=$SLURM_JOB_NUM_NODES
   ranks=${SLURM_NTASKS:-$((nodes * ${SLURM_NTASKS_PER_NODE:-1}))}
@@ -56,7 +58,16 @@ begin() {
   export OMP_PLACES=${OMP_PLACES:-cores} OMP_PROC_BIND=${OMP_PROC_BIND:-close}
   srun=(srun --cpus-per-task="$OMP_NUM_THREADS" --cpu-bind=cores
     --distribution=block --kill-on-bad-exit)
-  [[ -z $SLURM_GPUS_PER_TASK$SLURM_GPUS_PER_NODE$SLURM_GPUS ]] || use_gpus
+  if asked_for_gpus; then use_gpus; fi
+}
+
+# No variable tells: --gres sets none of its own, nor does --gpus-per-task from Slurm 23.11 on, and
+# --exclusive is given a node's GPUs unasked. The job's record has every kind of request.
+asked_for_gpus() {
+  [[ -n $SLURM_JOB_GPUS$SLURM_GPUS_ON_NODE$SLURM_GPUS ]] || return
+  local record
+  record=$(scontrol show job "$SLURM_JOB_ID") || die "scontrol cannot say if the job asked for GPUs"
+  grep -qE '^ *TresPer(Job|Node|Socket|Task)=.*gpu' <<<"$record"
 }
 
 # A job that pays for GPUs fails if it cannot use them. Each rank sees all those of its node, as

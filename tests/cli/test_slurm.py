@@ -130,13 +130,39 @@ def test_ranks_and_threads_are_slurms(cluster):
 
 
 @pytest.mark.parametrize(
-    ("script", "options"), [("gpu", []), ("sweep", ["--gpus-per-task=1", "--array=0"])]
+    ("script", "options"),
+    [
+        ("gpu", []),
+        ("sweep", ["--gpus-per-task=1", "--array=0"]),
+        ("cpu", ["--gres=gpu:1"]),
+        pytest.param("cpu", ["--gpus=2"], marks=pytest.mark.full),
+        pytest.param("cpu", ["--gpus-per-node=1"], marks=pytest.mark.full),
+    ],
 )
 def test_a_job_with_gpus_never_falls_back_to_the_processor(cluster, script, options):
     cluster.run(script, "--set", "run.device=cpu", options=options, status=4)
     ((case,),) = cluster.results().values()
     assert case.attributes["settings"]["run.device"] == "cuda"
     assert not case.measured
+
+
+def test_a_whole_node_is_no_request_for_its_gpus(cluster):
+    cluster.run("cpu", "--set", "run.device=cpu", options=["--exclusive"])
+    ((case,),) = cluster.results().values()
+    assert figures(case, "device") == ("cpu",)
+
+
+@pytest.mark.parametrize("scratch", ["scratch", pytest.param(None, marks=pytest.mark.full)])
+def test_the_cache_is_on_scratch_space_or_beside_the_results(cluster, tmp_path, scratch):
+    for name in "OCTOPIR_CACHE", "XDG_CACHE_HOME", "SCRATCH":
+        cluster.environment.pop(name, None)
+    cluster.environment["HOME"] = str(tmp_path / "home")
+    if scratch:
+        cluster.environment["SCRATCH"] = str(tmp_path / scratch)
+    cluster.run("cpu", "--set", "scheme.name=simplepir", options=["--ntasks-per-node=1"])
+    expected = (tmp_path / scratch if scratch else cluster.directory) / "octopir-cache"
+    assert list(expected.iterdir())
+    assert not (tmp_path / "home/.cache").exists()
 
 
 def test_each_server_gets_its_own_nodes(cluster):
