@@ -38,11 +38,6 @@ std::optional<std::string> part_of(CURLU* url, CURLUPart which, unsigned flags =
 
 }  // namespace
 
-bool looks_like_url(std::string_view text) {
-  const std::size_t mark = text.find("://");
-  return mark != std::string_view::npos && mark > 0 && mark < text.find('/');
-}
-
 Url::Url(const std::string& given) {
   const std::unique_ptr<CURLU, void (*)(CURLU*)> url(curl_url(), curl_url_cleanup);
   const bool parsed = curl_url_set(url.get(), CURLUPART_URL, given.c_str(), 0) == CURLUE_OK;

@@ -8,7 +8,10 @@
 namespace octopir {
 
 /// Whether a command's argument is meant as a URL, and not as a file.
-bool looks_like_url(std::string_view text);
+inline bool looks_like_url(std::string_view text) {
+  const std::size_t mark = text.find("://");
+  return mark != std::string_view::npos && mark > 0 && mark < text.find('/');
+}
 
 /// A server's address, which is safe to send to. Making one touches no network.
 struct Url {
