@@ -14,11 +14,15 @@ namespace {
 struct BenchArguments {
   std::vector<std::string> families;  ///< all of them, if empty
   u64 mebibytes = 1024;
+  bool gpu = false;
   bool json = false;
 };
 
 void declare(const Parser& parser, BenchArguments& a) {
-  parser.texts("family", a.families, "NAME", "Only these families of kernels");
+  const Argument families =
+      parser.texts("family", a.families, "NAME", "Only these families of kernels");
+  parser.flag("--gpu", a.gpu, "Only the GPU's kernels; fails if there is no GPU")
+      .excludes(families);
   parser.number("--mebibytes", a.mebibytes, {1, kMiB}, "What a scan reads (default: 1024)");
   parser.flag("--json", a.json, "Print JSON");
 }
@@ -42,6 +46,12 @@ std::vector<Probe> probes_named(const std::vector<std::string>& families) {
   return chosen;
 }
 
+std::vector<Probe> gpu_probes() {
+  std::vector<Probe> chosen;
+  std::ranges::copy_if(kernels::probes(), std::back_inserter(chosen), kernels::needs_gpu);
+  return chosen;
+}
+
 /// The speed of a wrong kernel is of no interest.
 void check(const Probe& probe) {
   for (const kernels::Check& result : probe.check()) {
@@ -61,7 +71,7 @@ Json measurement_json(const Measurement& m) {
 Status bench(const BenchArguments& arguments) {
   const kernels::BenchSize size{.bytes = arguments.mebibytes * kMiB};
   const std::string_view cap = name_of(kernels::isa_cap());
-  const std::vector<Probe> chosen = probes_named(arguments.families);
+  const std::vector<Probe> chosen = arguments.gpu ? gpu_probes() : probes_named(arguments.families);
   const bool on_gpu = std::ranges::any_of(chosen, kernels::needs_gpu);
   const std::string gpu = on_gpu ? kernels::description_of(kernels::first_gpu()) : "";
   std::vector<Measurement> measurements;
