@@ -11,6 +11,8 @@
 #   CC, CXX                      the compilers
 #   OCTOPIR_BUILD_DIR            another build tree
 #   CMAKE_BUILD_PARALLEL_LEVEL   compilers at once (default: one per core, at most 16)
+#
+# `--target portable`, alone, makes octopir-portable.tar.gz, for a machine with nothing installed.
 set -euo pipefail
 # shellcheck source=jobs/common.sh
 source "$(dirname "$(realpath "$0")")/common.sh"
@@ -45,14 +47,22 @@ while (($#)); do
   shift
 done
 
-# A compiler or a module that the user chose goes before what jobs/dependencies.sh installed.
-[[ -n ${CXX-}${LOADEDMODULES-} ]] || use_conda_environment
+# A compiler or a module that the user chose goes before conda-forge's compiler and MPI.
+if [[ -z ${CXX-}${LOADEDMODULES-} ]] || has_conda_libraries; then use_conda_environment; fi
 have cmake || die 4 "cmake is missing; load its module, or run $root/jobs/dependencies.sh"
+
+if [[ ${targets[*]} == '--target portable' ]]; then
+  have "${CUDACXX:-nvcc}" || die 4 "the portable archive needs nvcc; load CUDA's module, or set CUDACXX"
+  # With no architectures named anywhere, the kernels are built for all.
+  env -u CUDAARCHS bash "$0" --target octopir "${options[@]}" -DOCTOPIR_CUDA=ON -UCMAKE_CUDA_ARCHITECTURES
+  exec "$root/jobs/portable/pack.sh" "$build_dir/bin/octopir" "$build_dir/octopir-portable.tar.gz"
+fi
 
 # CMake would go on using the compiler and the MPI that it found first, whatever is loaded now.
 toolchain="$(type -P "${CXX:-c++}" || echo "${CXX-}"), $(type -P mpicxx || echo "no mpicxx"), $root"
+if has_conda_libraries; then toolchain+=", $(realpath "$conda_link")"; fi
 if [[ -f $build_dir/toolchain && $(<"$build_dir/toolchain") != "$toolchain" ]]; then
-  say "The compiler, the MPI or the checkout's path has changed: configuring afresh"
+  say "The compiler, the MPI, the libraries or the checkout's path has changed: configuring afresh"
   rm -rf "$build_dir"/{CMakeCache.txt,CMakeFiles,build.ninja,Makefile}
 fi
 

@@ -58,20 +58,31 @@ apt_install() {
     --no-install-recommends "${missing[@]}" || die 4 "apt failed; its message is above"
 }
 
-# Puts this checkout's conda-forge environment, if it has one, in front of the system's tools.
-# Conda's own activation is not used, because it adds compiler flags for old processors.
+# Whether this checkout takes its libraries from conda-forge, but not its compiler and MPI.
+has_conda_libraries() { [[ -d $conda_link && ! -e $conda_link/bin/g++ ]]; }
+
+# Makes the build find this checkout's conda-forge environment, if it has one. Conda's own
+# activation is not used, because it adds compiler flags for old processors.
 use_conda_environment() {
   [[ -d $conda_link ]] || return 0
   local prefix
   prefix=$(realpath "$conda_link")
-  export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix CC=$prefix/bin/gcc CXX=$prefix/bin/g++
+  if ! has_conda_libraries; then
+    export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix CC=$prefix/bin/gcc CXX=$prefix/bin/g++
+  else
+    export PATH=$PATH:$prefix/bin CMAKE_PREFIX_PATH=$prefix${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+    # These libraries need a newer libstdc++ than most sites' compilers have, and theirs also serves
+    # an older compiler's code. -L links it. An RPATH then loads it, where the linker's default, a
+    # RUNPATH, would lose to the LD_LIBRARY_PATH that the compiler's module sets.
+    export LDFLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib,--disable-new-dtags${LDFLAGS:+ $LDFLAGS}"
+  fi
 }
 
 # python_with MODULES prints an interpreter that can import them. The first python3 on PATH often
 # cannot see the system's packages.
 python_with() {
   local python
-  for python in python3 /usr/bin/python3; do
+  for python in python3 /usr/bin/python3 "$conda_link/bin/python3"; do
     "$python" -c "import $1" 2>/dev/null && command -v "$python" && return
   done
   return 1

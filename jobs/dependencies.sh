@@ -1,33 +1,42 @@
 #!/usr/bin/env bash
-# usage: jobs/dependencies.sh [--tests]
+# usage: jobs/dependencies.sh [--libraries] [--tests]
 #
 # Provides what octopir needs, and with --tests what its tests need too. As root it installs
 # Debian or Ubuntu packages. Otherwise it uses what the system and the loaded modules provide, and
 # if that is not enough, a conda-forge environment in a user directory.
 #
-#   OCTOPIR_ENV   that directory (default: ~/.local/share/octopir/env)
+#   --libraries   for a cluster: takes the libraries from conda-forge, and leaves the compiler and
+#                 MPI to the site. The checkout remembers this choice
+#   OCTOPIR_ENV   that directory (default: env, or libraries, in ~/.local/share/octopir)
 set -euo pipefail
 # shellcheck source=jobs/common.sh
 source "$(dirname "$(realpath "$0")")/common.sh"
 
+# The recipe in jobs/spack has the same libraries.
 apt_packages=(g++ cmake ninja-build libopenmpi-dev openmpi-bin libgmp-dev libntl-dev libhdf5-dev
   libssl-dev libcli11-dev libtomlplusplus-dev libfmt-dev nlohmann-json3-dev libmicrohttpd-dev
   libcurl4-openssl-dev libcsv-dev libxxhash-dev pkg-config tzdata)
-conda_packages=(gcc gxx binutils cmake ninja openmpi gmp ntl 'hdf5=1.14.*=nompi*'
+conda_toolchain=(gcc gxx binutils openmpi)
+conda_packages=(cmake ninja gmp ntl 'hdf5=1.14.*=nompi*'
   openssl cli11 tomlplusplus fmt nlohmann_json libmicrohttpd libcurl xxhash pkg-config tzdata)
 tests=OFF
+kind='env' # of conda-forge environment, and its folder's name: "libraries" has no toolchain
+if has_conda_libraries; then kind=libraries; fi
 
-case $* in
-  '') ;;
-  --tests)
-    tests=ON
-    apt_packages+=(libgtest-dev libgmock-dev hdf5-tools openssl python3-h5py python3-pandas
-      python3-matplotlib python3-pytest python3-pytest-xdist ieee-data unicode-data wamerican)
-    conda_packages+=(gtest gmock h5py pandas matplotlib-base pytest pytest-xdist)
-    ;;
-  -h | --help) usage ;;
-  *) die 2 "unknown argument '$*'; see --help" ;;
-esac
+for argument; do
+  case $argument in
+    --tests) tests=ON ;;
+    --libraries) kind=libraries ;;
+    -h | --help) usage ;;
+    *) die 2 "unknown argument '$argument'; see --help" ;;
+  esac
+done
+if [[ $tests == ON ]]; then
+  apt_packages+=(libgtest-dev libgmock-dev hdf5-tools openssl python3-h5py python3-pandas
+    python3-matplotlib python3-pytest python3-pytest-xdist ieee-data unicode-data wamerican)
+  conda_packages+=(gtest gmock h5py pandas matplotlib-base pytest pytest-xdist)
+fi
+[[ $kind == libraries ]] || conda_packages+=("${conda_toolchain[@]}")
 
 # CMake is the judge of the libraries, so that modules count wherever they put them.
 system_suffices() {
@@ -48,18 +57,18 @@ system_suffices() {
 }
 
 choose_conda_prefix() {
-  if [[ -d $conda_link ]]; then
+  if [[ -d $conda_link && $kind == env ]] || has_conda_libraries; then
     prefix=$(realpath "$conda_link")
     return
   fi
-  prefix=$(realpath -m "${OCTOPIR_ENV:-${XDG_DATA_HOME:-$HOME/.local/share}/octopir/env}")
+  prefix=$(realpath -m "${OCTOPIR_ENV:-${XDG_DATA_HOME:-$HOME/.local/share}/octopir/$kind}")
   # conda-forge's compilers do not work from a path with spaces.
   [[ $prefix == *[[:space:]]* ]] || return 0
   local private=/var/tmp/octopir-$EUID
   mkdir -m 700 "$private" 2>/dev/null || true
   [[ -z ${OCTOPIR_ENV-} && -O $private && ! -L $private ]] ||
     die 4 "conda-forge cannot be installed in '$prefix'; set OCTOPIR_ENV to a path without spaces"
-  prefix=$private/env
+  prefix=$private/$kind
 }
 
 # Installs conda-forge's micromamba in the directory $1, through rattler, which is the conda
@@ -103,15 +112,17 @@ install_conda_packages() {
 provide_from_conda() {
   local prefix
   choose_conda_prefix
+  [[ $kind == env || ! -e $prefix/bin/g++ ]] ||
+    die 2 "$prefix has a compiler and an MPI of its own; set OCTOPIR_ENV to another directory"
   local record=$prefix/octopir-packages # written last, so an interrupted installation is repeated
   if [[ ! -f $record ]] || grep -qvxFf "$record" < <(printf '%s\n' "${conda_packages[@]}"); then
     install_conda_packages
     printf '%s\n' "${conda_packages[@]}" >>"$record"
   fi
-  [[ -d $conda_link ]] || { mkdir -p "$root/build" && ln -sfn "$prefix" "$conda_link"; }
+  [[ $conda_link -ef $prefix ]] || { mkdir -p "$root/build" && ln -sfn "$prefix" "$conda_link"; }
 }
 
-if [[ ! -d $conda_link ]]; then
+if [[ ! -d $conda_link && $kind == env ]]; then
   if has_apt; then
     apt_install "${apt_packages[@]}" && exit
     say "This release's packages are not enough"

@@ -1,0 +1,3 @@
+repo:
+  namespace: octopir
+  api: v2.0
