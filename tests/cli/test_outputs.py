@@ -114,7 +114,7 @@ def test_a_named_pipe_waits_for_its_reader(octopir, database, tmp_path):
     assert (tmp_path / "pipe").read_bytes() == database.read_bytes()
     assert writer.wait() == 0
     (tmp_path / "d.toml").write_text("database.path = 'db.h5'\nscheme.name = 'chor'")
-    assert "not a regular file" in octopir.refuses("run", "d.toml", "-o", "pipe", "--force")
+    assert "cannot be resumed" in octopir.refuses("run", "d.toml", "-o", "pipe", "--resume")
     assert (tmp_path / "pipe").is_fifo()
 
 
