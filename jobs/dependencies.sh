@@ -15,10 +15,11 @@ source "$(dirname "$(realpath "$0")")/common.sh"
 # The recipe in jobs/spack has the same libraries.
 apt_packages=(g++ cmake ninja-build libopenmpi-dev openmpi-bin libgmp-dev libntl-dev libhdf5-dev
   libssl-dev libcli11-dev libtomlplusplus-dev libfmt-dev nlohmann-json3-dev libmicrohttpd-dev
-  libcurl4-openssl-dev libcsv-dev libxxhash-dev pkg-config tzdata)
+  libcurl4-openssl-dev libarchive-dev zlib1g-dev libutf8proc-dev libxxhash-dev pkg-config tzdata)
 conda_toolchain=(gcc gxx binutils openmpi)
 conda_packages=(cmake ninja gmp ntl 'hdf5=1.14.*=nompi*'
-  openssl cli11 tomlplusplus fmt nlohmann_json libmicrohttpd libcurl xxhash pkg-config tzdata)
+  openssl cli11 tomlplusplus fmt nlohmann_json libmicrohttpd libcurl libarchive zlib libutf8proc
+  xxhash pkg-config tzdata)
 tests=OFF
 kind='env' # of conda-forge environment, and its folder's name: "libraries" has no toolchain
 if has_conda_libraries; then kind=libraries; fi

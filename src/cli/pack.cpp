@@ -9,6 +9,8 @@ namespace {
 
 struct PackArguments {
   PackOptions options;
+  std::optional<std::string> key;
+  std::optional<std::string> columns;
   bool no_header = false;
   Output output{Content::database};
 };
@@ -17,13 +19,22 @@ void declare(const Parser& parser, PackArguments& a) {
   parser.text("input", a.options.input, "INPUT", "A file, a directory, or -").required();
   a.output.declare(parser);
   parser.text("--format", a.options.format, "FORMAT",
-              "lines, csv, files or binary (by default, from the input and the other options)");
+              "lines, csv, jsonl, files, binary, npy or hdf5 (by default, from the input)");
   parser.size("--record-bytes", a.options.record_bytes, {1, kMaxRecordBytes + 1},
               "The size of each record of a binary input");
-  parser.text("--key", a.options.key, "COLUMN",
-              "Look rows up by this column: its name, or its number from 1");
+  parser.text("--dataset", a.options.dataset, "PATH", "The dataset of an HDF5 input");
+  parser.text("--encoding", a.options.encoding, "NAME",
+              "Of the text, as iconv names it (by default, UTF-8)");
+  parser.text("--key", a.key, "COLUMN",
+              "Look rows up by this column or JSON field: its name, or its number from 1");
   parser.text("--separator", a.options.separator, "C",
-              "Between fields: a character, or tab (by default, from the first rows)");
+              "Between fields: a character, tab or whitespace (by default, from the first rows)");
+  parser.text("--quotes", a.options.quotes, "KIND",
+              "How fields are quoted: rfc, none or backslash");
+  parser.text("--comment", a.options.comment, "C", "Skip the lines that start with this");
+  parser.number("--header-row", a.options.header_row, {1, kLargestInteger},
+                "The line of the header, from 1; those above it are skipped");
+  parser.text("--columns", a.columns, "A,B", "The columns' names, for a table without a header");
   parser.flag("--no-header", a.no_header, "The first row of the CSV is data");
   parser.flag("--ignore-case", a.options.ignore_case, "Keys match in any letter case");
 }
@@ -31,6 +42,8 @@ void declare(const Parser& parser, PackArguments& a) {
 Status pack(const PackArguments& arguments) {
   PackOptions options = arguments.options;
   options.header = !arguments.no_header;
+  if (arguments.key) options.keys = {*arguments.key};
+  if (arguments.columns) options.columns = column_names(*arguments.columns);
   arguments.output.check({options.input == "-" ? "/dev/stdin" : options.input});
   arguments.output.write_with([&](const fs::path& file) {
     const Findings findings = octopir::pack(options, file);
@@ -42,7 +55,7 @@ Status pack(const PackArguments& arguments) {
 }  // namespace
 
 Command pack_command() {
-  return {"pack", "Make a database from CSV, lines, files or fixed-size records",
+  return {"pack", "Make a database from CSV, lines, JSON Lines, files or arrays",
           "octopir pack /usr/share/zoneinfo -o zones.h5", with_arguments(declare, pack)};
 }
 

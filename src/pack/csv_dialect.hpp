@@ -1,37 +1,30 @@
-// How one CSV file is written, as its first rows show: the separator, the header and the key.
+// How one table is written, from the options and its first rows.
 #pragma once
 
 #include "pack/csv_splitter.hpp"
-#include "pack/pack.hpp"
 
 namespace octopir::csv {
 
 struct Dialect {
   Syntax syntax;
-  u64 skipped_rows = 0;  ///< that are not blank and come before the data, the header among them
-  std::vector<std::string> header;  ///< without unnamed columns at its end; empty if there is none
-  std::optional<u64> key_column;    ///< from 0
+  bool separator_is_guess = false;
+  u64 unread_lines = 0;  ///< at the start, which may hold anything
+  u64 header_line = 0;   ///< rows above it are titles; 0 if there is none
+
+  std::vector<std::string> columns;  ///< their names, without any empty ones at the end
+  u64 header_width = 0;              ///< with those
+  u64 width = 1;                     ///< how many fields a row should have
+  std::vector<u64> key_columns;      ///< from 0, one for each of the options' keys
 };
 
-/// `head` is the start of the file `name`. Refuses to guess between separators that fit alike.
-Dialect find_dialect(std::string_view head, const std::string& name, const PackOptions& options);
+/// How many lines the options say to pass over, before the dialect is sought.
+u64 lines_above_header(const PackOptions& options);
 
-/// Whether a row has nothing but spaces, as spreadsheets leave between and below tables.
-bool is_blank(std::string_view text);
+/// `lines` are the next ones of the file `name`. Warns of each guess that could lose a row.
+Dialect find_dialect(std::span<const Line> lines, const std::string& name,
+                     const PackOptions& options);
 
-/// The character that an option names: itself, or "tab". Anything else is bad input.
-char separator_from(const std::string& option);
-
-/// "comma", "'|'".
-std::string name_of_separator(char separator);
-
-/// A column's number from 1, if `key` is that and not a name.
-std::optional<u64> column_number(const std::string& key);
-
-/// The start of a user's text, in quotes.
-std::string excerpt(std::string_view text);
-
-/// The first few of a header's names.
-std::string listed_columns(std::span<const std::string> names);
+/// For the format `lines`, which has no quotes and no header, and where nothing is guessed.
+Dialect dialect_of_list(std::span<const Line> lines, const PackOptions& options);
 
 }  // namespace octopir::csv

@@ -1,158 +1,153 @@
 #include "pack/csv_splitter.hpp"
 
-#ifdef OCTOPIR_LIBCSV
-#include <csv.h>
-#endif
+#include <algorithm>
 
-#include <exception>
-#include <new>
+#include "pack/values.hpp"
 
 namespace octopir::csv {
 namespace {
 
-class OwnSplitter final : public Splitter {
- public:
-  OwnSplitter(Syntax syntax, Visit visit) : syntax_(syntax), visit_(std::move(visit)) {}
+bool is_space(char c) { return c == ' ' || c == '\t'; }
 
-  bool feed(std::string_view text) override {
-    for (const char c : text) {
-      if (!take(c)) return false;
-    }
-    return true;
-  }
-
- private:
-  enum class At { start, plain, quoted, quote, padding };
-
-  bool take(char c) {
-    if (at_ == At::quoted) {
-      at_ = c == '"' ? At::quote : keep(c, At::quoted);
-    } else if (c == syntax_.separator) {
-      end_field();
-    } else if (c == '\r' || c == '\n') {
-      end_row();
-    } else if (at_ == At::plain) {
-      keep(c, At::plain);
-    } else if (c == ' ' && syntax_.padded) {
-      if (at_ == At::quote) at_ = At::padding;
-    } else if (at_ == At::start) {
-      at_ = c == '"' ? At::quoted : keep(c, At::plain);
-    } else if (at_ == At::quote && c == '"') {
-      at_ = keep(c, At::quoted);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  At keep(char c, At next) {
-    row_.text.push_back(c);
-    return next;
-  }
-
-  void end_field() {
-    if (at_ == At::plain && syntax_.padded) row_.text.resize(row_.text.find_last_not_of(' ') + 1);
-    row_.ends.push_back(row_.text.size());
-    at_ = At::start;
-  }
-
-  void end_row() {
-    if (at_ != At::start || row_.size() > 0) end_field();
-    visit_(row_);
-    row_.text.clear();
-    row_.ends.clear();
-  }
-
-  Syntax syntax_;
-  Visit visit_;
-  Fields row_;
-  At at_ = At::start;
-};
-
-#ifdef OCTOPIR_LIBCSV
-
-class LibcsvSplitter final : public Splitter {
- public:
-  LibcsvSplitter(Syntax syntax, Visit visit) : visit_(std::move(visit)) {
-    csv_init(&parser_, kStrict);
-    csv_set_delim(&parser_, syntax.separator);
-    csv_set_blk_size(&parser_, 64 * kKiB);
-    csv_set_space_func(
-        &parser_, syntax.padded ? +[](u8 c) -> int { return c == ' ' ? 1 : 0; } : +[](u8) -> int {
-          return 0;
-        });
-  }
-  LibcsvSplitter(LibcsvSplitter&&) = delete;
-  ~LibcsvSplitter() override { csv_free(&parser_); }
-
-  // Only the strict mode notices text after a closing quote. It also stops at a quote in an
-  // unquoted field, and is then led past that one character.
-  bool feed(std::string_view text) override {
-    while (true) {
-      text.remove_prefix(parse(text, kStrict));
-      if (text.empty()) return true;
-      if (csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
-      if (parser_.quoted != 0) return false;
-      text.remove_prefix(parse(text.substr(0, 1), CSV_REPALL_NL));
-    }
-  }
-
- private:
-  static constexpr u8 kStrict = CSV_STRICT | CSV_REPALL_NL;
-
-  u64 parse(std::string_view text, u8 options) {
-    csv_set_opts(&parser_, options);
-    const u64 taken = csv_parse(&parser_, text.data(), text.size(), on_field, on_row, this);
-    if (thrown_) std::rethrow_exception(thrown_);
-    return taken;
-  }
-
-  /// Exceptions may not pass through C.
-  template <class Step>
-  static void guarded(void* context, Step step) {
-    auto& self = *static_cast<LibcsvSplitter*>(context);
-    try {
-      if (!self.thrown_) step(self);
-    } catch (...) {
-      self.thrown_ = std::current_exception();
-    }
-  }
-
-  static void on_field(void* text, size_t bytes, void* context) {
-    guarded(context, [&](LibcsvSplitter& self) {
-      self.row_.ends.push_back(self.row_.text.append(static_cast<char*>(text), bytes).size());
-    });
-  }
-
-  static void on_row(int /*terminator*/, void* context) {
-    guarded(context, [](LibcsvSplitter& self) {
-      self.visit_(self.row_);
-      self.row_.text.clear();
-      self.row_.ends.clear();
-    });
-  }
-
-  csv_parser parser_{};
-  Visit visit_;
-  Fields row_;
-  std::exception_ptr thrown_;
-};
-
-using UsualSplitter = LibcsvSplitter;
-#else
-using UsualSplitter = OwnSplitter;
-#endif
+/// A mark counts only after a space, as URLs have '#' too, and not where it may be in quotes.
+std::string_view without_inline_comment(std::string_view line, const Syntax& syntax) {
+  u64 at = line.find(syntax.comment, 1);
+  while (at != line.npos && !is_space(line[at - 1])) at = line.find(syntax.comment, at + 1);
+  if (at == line.npos) return line;
+  const std::string_view before = line.substr(0, at);
+  if (syntax.quotes != Quotes::none && std::ranges::count(before, '"') % 2 != 0) return line;
+  return before.substr(0, before.find_last_not_of(" \t") + 1);
+}
 
 }  // namespace
 
-std::unique_ptr<Splitter> splitter(Syntax syntax, Splitter::Visit visit) {
-  return std::make_unique<UsualSplitter>(syntax, std::move(visit));
+std::optional<std::string_view> comment_in(std::string_view line, std::string_view mark) {
+  if (mark.empty()) return std::nullopt;
+  // After a tab, the mark could start a row's second field.
+  line.remove_prefix(std::min(line.size(), line.find_first_not_of(' ')));
+  if (!line.starts_with(mark)) return std::nullopt;
+  return line.substr(mark.size());
 }
 
-std::unique_ptr<Splitter> own_splitter(Syntax syntax, Splitter::Visit visit) {
-  return std::make_unique<OwnSplitter>(syntax, std::move(visit));
+Splitter::Got Splitter::take(const Line& line) {
+  std::string_view text = line.text;
+  if (!in_field_) {
+    first_line_ = line.number;
+    if (!syntax_.comment.empty()) {
+      if (comment_in(syntax_.inline_comments ? trimmed(text) : text, syntax_.comment)) {
+        return Got::comment;
+      }
+      if (syntax_.inline_comments) text = without_inline_comment(text, syntax_);
+    }
+    text_.clear();
+    fields_.clear();
+    phrase_ = Phrase::none;
+    at_ = 0;
+  }
+  const u64 line_start = text_.size();
+  text_ += text;
+  const Got got = split(line_start);
+  if (got == Got::part) at_ = text_.append(line.ending).size();
+  return got;
 }
 
-bool has_libcsv() { return !std::is_same_v<UsualSplitter, OwnSplitter>; }
+bool Splitter::is_blank() const {
+  return std::ranges::all_of(fields_, [&](Range field) { return octopir::is_blank(slice(field)); });
+}
+
+bool Splitter::is_separator(char c) const {
+  return syntax_.separator == kWhiteSpace ? is_space(c) : c == syntax_.separator;
+}
+
+/// Before an ordinary character a backslash is itself, as in a Windows path.
+bool Splitter::is_escape(u64 at) const {
+  if (text_[at] != '\\' || syntax_.quotes != Quotes::backslash) return false;
+  const char next = at + 1 < text_.size() ? text_[at + 1] : '\n';
+  return next == '"' || next == '\\' || next == '\r' || next == '\n' || is_separator(next);
+}
+
+void Splitter::skip_padding() {
+  while (syntax_.padded && at_ < text_.size() && text_[at_] == ' ') ++at_;
+}
+
+Splitter::Got Splitter::split(u64 line_start) {
+  for (;; ++at_) {
+    if (!in_field_) {
+      skip_padding();
+      if (syntax_.separator == kWhiteSpace) {
+        while (at_ < text_.size() && is_space(text_[at_])) ++at_;
+        if (at_ == text_.size()) return Got::row;
+      }
+      field_start_ = at_;
+      in_field_ = true;
+      in_quotes_ = syntax_.quotes != Quotes::none && text_[at_] == '"';
+      if (in_quotes_) ++at_;
+    }
+    std::optional<u64> closing_quote;
+    if (in_quotes_) {
+      if (!find_closing_quote()) return Got::part;
+      in_quotes_ = false;
+      closing_quote = at_++;
+      skip_padding();
+    }
+    if (closing_quote && (at_ == text_.size() || is_separator(text_[at_]))) {
+      add_field({field_start_ + 1, *closing_quote}, true);
+    } else {
+      if (closing_quote && field_start_ < line_start) return Got::fault;
+      if (!find_separator()) return Got::part;
+      if (closing_quote) notice_phrase(*closing_quote);
+      add_field({field_start_, at_}, false);
+    }
+    in_field_ = false;
+    if (at_ == text_.size()) return Got::row;
+  }
+}
+
+bool Splitter::find_closing_quote() {
+  for (; at_ < text_.size(); ++at_) {
+    if (is_escape(at_) || (text_[at_] == '"' && text_[at_ + 1] == '"')) {
+      ++at_;
+    } else if (text_[at_] == '"') {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Stops at it, or at the end of the line. False if that end is escaped.
+bool Splitter::find_separator() {
+  if (syntax_.separator == kNoSeparator) {
+    at_ = text_.size();
+  } else if (syntax_.separator != kWhiteSpace && syntax_.quotes != Quotes::backslash) {
+    at_ = std::min(text_.size(), std::string_view(text_).find(syntax_.separator, at_));
+  } else {
+    while (at_ < text_.size() && !is_separator(text_[at_])) at_ += is_escape(at_) ? 2 : 1;
+  }
+  return at_ <= text_.size();
+}
+
+void Splitter::notice_phrase(u64 closing_quote) {
+  const auto separates = [&](char c) { return is_separator(c); };
+  Phrase found = Phrase::plain;
+  if (std::ranges::any_of(slice({field_start_, closing_quote}), separates) ||
+      trimmed(slice({field_start_, at_})).ends_with('"')) {
+    found = Phrase::like_quoting;
+  }
+  if (text_[closing_quote - 1] == '\\') found = Phrase::after_backslash;
+  phrase_ = std::max(phrase_, found);
+}
+
+void Splitter::add_field(Range field, bool quoted) {
+  while (!quoted && syntax_.padded && !field.empty() && text_[field.end - 1] == ' ') --field.end;
+  if (syntax_.quotes == Quotes::backslash || (quoted && slice(field).find('"') != text_.npos)) {
+    u64 kept = field.begin;
+    for (u64 at = field.begin; at < field.end; ++at) {
+      if (is_escape(at) || (quoted && text_[at] == '"')) ++at;
+      text_[kept++] = text_[at];
+    }
+    field.end = kept;
+  }
+  fields_.push_back(field);
+}
 
 }  // namespace octopir::csv

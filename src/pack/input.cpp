@@ -5,16 +5,11 @@
 #include <algorithm>
 
 namespace octopir {
-namespace {
-
-constexpr u64 kChunkBytes = 256 * kKiB;
-
-}  // namespace
 
 File open_spill(const fs::path& output) { return TemporaryFile(output).open(); }
 
-Input::Input(const fs::path& path, const fs::path& output) : Input(path) {
-  if (is_stream_) spill_.emplace(open_spill(output));
+void fail_empty(const std::string& name) {
+  fail(Status::bad_input, "{} is empty: there is nothing to pack", name);
 }
 
 Input::Input(const fs::path& path)
@@ -25,21 +20,52 @@ Input::Input(const fs::path& path)
   const bool whole_file =
       S_ISREG(status.st_mode) && stamp_.bytes > 0 && lseek(file_.descriptor(), 0, SEEK_CUR) == 0;
   is_stream_ = !whole_file;
+  source_ = file_chunks();
 }
 
-ByteView Input::next_chunk() {
-  if (ended_) return {};  // a terminal would wait for more
-  if (is_stream_) {
-    chunk_.resize(kChunkBytes);
-    chunk_.resize(file_.read(chunk_));
-    if (spill_) spill_->write(chunk_);
-  } else {
-    chunk_.resize(std::min(kChunkBytes, size() - read_bytes_));
-    read_at(read_bytes_, chunk_);
+Chunks Input::file_chunks() {
+  return [this, is_pipe = is_stream_, chunk = Bytes(), at = u64{0}, ended = false]() mutable {
+    if (ended) return std::string_view();  // a terminal would wait for more
+    if (is_pipe) {
+      chunk.resize(kChunkBytes);
+      chunk.resize(file_.read(chunk));
+    } else {
+      chunk.resize(std::min(kChunkBytes, stamp_.bytes - at));
+      read_unchanged(file_, stamp_, at, chunk);
+    }
+    at += chunk.size();
+    ended = chunk.size() < kChunkBytes;
+    return text_of(chunk);
+  };
+}
+
+std::string_view Input::head() {
+  while (head_.size() < kChunkBytes) {
+    const std::string_view more = source_();
+    if (more.empty()) break;
+    head_ += more;
   }
-  read_bytes_ += chunk_.size();
-  ended_ = chunk_.size() < kChunkBytes;
-  return chunk_;
+  return head_;
+}
+
+/// The whole input, from the head on.
+Chunks Input::take_source() {
+  if (head_.empty()) return std::move(source_);
+  return [head = std::exchange(head_, {}), rest = std::move(source_), first = true]() mutable {
+    return std::exchange(first, false) ? std::string_view(head) : rest();
+  };
+}
+
+void Input::keep(const fs::path& output) {
+  if (is_stream_) spill_.emplace(open_spill(output));
+}
+
+std::string_view Input::next_chunk() {
+  if (!head_.empty()) source_ = take_source();
+  const std::string_view chunk = source_();
+  if (spill_) spill_->write(bytes_of(chunk));
+  given_bytes_ += chunk.size();
+  return chunk;
 }
 
 void Input::read_at(u64 offset, ByteSpan out) const {

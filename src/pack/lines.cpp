@@ -3,8 +3,9 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "pack/encoding.hpp"
+#include "pack/remarks.hpp"
 #include "pack/source.hpp"
-#include "pack/text_input.hpp"
 #include "store/database.hpp"
 
 namespace octopir {
@@ -42,18 +43,22 @@ class Scanner {
 
   Survey run() {
     Progress progress("reading " + input_.name(), input_.size());
-    std::string_view chunk = text_of(input_.next_chunk());
-    // Cutting UTF-16 or UTF-32 at the byte 0x0A would split characters.
-    if (!wide_encoding(chunk).empty()) refuse_wide_text(wide_encoding(chunk), input_.name());
-    warn_if_compressed(chunk, input_.name());
+    input_.head();  // so that the first chunk holds any mark whole
+    char last = 0;
+    std::string_view chunk = input_.next_chunk();
     if (chunk.starts_with(kUtf8Mark)) {
-      note(input_.name() + ": dropped the UTF-8 byte order mark at its start");
+      note(input_.name() + ": dropped the byte order mark at its start");
       survey_.first_line_at = kUtf8Mark.size();
       chunk.remove_prefix(kUtf8Mark.size());
     }
-    for (; !chunk.empty(); chunk = text_of(input_.next_chunk())) {
+    for (; !chunk.empty(); chunk = input_.next_chunk()) {
       scan(chunk);
+      last = chunk.back();
       progress.advance(chunk.size());
+    }
+    if (last == kDosEndMark) {
+      note(input_.name() + ": dropped DOS's end-of-file mark");
+      --line_bytes_;
     }
     survey_.line_feeds = survey_.lines;
     if (line_bytes_ > 0) end_line();
@@ -111,16 +116,24 @@ u64 terminator_bytes(const Survey& survey, const std::string& name) {
   return 2;
 }
 
+Survey survey_lines(Input& input, File& lengths, const PackOptions& options,
+                    const fs::path& output) {
+  read_as_text(input, options.encoding);
+  input.keep(output);
+  return Scanner(input, lengths).run();
+}
+
 class Lines final : public Source {
  public:
-  Lines(const fs::path& input, const fs::path& output)
-      : input_(input, output),
+  Lines(const PackOptions& options, const fs::path& output, Findings& findings)
+      : input_(options.input),
         spill_(open_spill(output)),
-        survey_(Scanner(input_, spill_).run()),
+        survey_(survey_lines(input_, spill_, options, output)),
         terminator_bytes_(terminator_bytes(survey_, input_.name())) {
-    if (survey_.lines == 0) {
-      fail(Status::bad_input, "{} is empty: there is nothing to pack", input_.name());
-    }
+    if (survey_.lines == 0) fail_empty(input_.name());
+    LineTally tally;
+    tally.count(LineTally::packed, survey_.lines);
+    findings = {{"lines", tally.text()}};
   }
 
   std::span<const u32> lengths(u64 first) override {
@@ -159,8 +172,9 @@ class Lines final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_lines(const fs::path& input, const fs::path& output) {
-  return std::make_unique<Lines>(input, output);
+std::unique_ptr<Source> open_lines(const PackOptions& options, const fs::path& output,
+                                   Findings& findings) {
+  return std::make_unique<Lines>(options, output, findings);
 }
 
 }  // namespace octopir

@@ -11,22 +11,35 @@ namespace octopir {
 struct PackOptions {
   fs::path input;  ///< a file, a directory, or "-" for standard input
 
-  /// "lines", "csv", "files" or "binary". By default it follows from the input and the options.
+  /// One of pack_formats(). By default it follows from the input and the options.
   std::optional<std::string> format{};
-  std::optional<u64> record_bytes{};  ///< for binary
+  std::optional<u64> record_bytes{};     ///< for binary
+  std::optional<std::string> dataset{};  ///< for hdf5
 
-  // For csv and lines.
-  std::optional<std::string> key{};        ///< a column's name, or its number from 1
-  std::optional<std::string> separator{};  ///< a character, or "tab"
+  // For text.
+  std::optional<std::string> encoding{};  ///< as iconv names it
+  std::optional<std::string> comment{};   ///< what a comment starts with, or "none"
+  std::vector<std::string> keys{};        ///< each a name, or a column's number from 1
+  bool ignore_case = false;               ///< of keys
+
+  // For tables.
+  std::optional<std::string> separator{};  ///< a character, "tab" or "whitespace"
+  std::optional<std::string> quotes{};     ///< "rfc", "none" or "backslash"
   bool header = true;
-  bool ignore_case = false;  ///< of keys
+  std::optional<u64> header_row{};     ///< its line, from 1
+  std::vector<std::string> columns{};  ///< their names, in place of a header
 
   bool operator==(const PackOptions&) const = default;
 };
 
-inline std::vector<std::string> pack_formats() { return {"lines", "csv", "files", "binary"}; }
+inline std::vector<std::string> pack_formats() {
+  return {"lines", "csv", "files", "binary", "jsonl", "npy", "hdf5"};
+}
 
-/// What was made of a table, for the user to check: pairs such as {"separator", "tab"}.
+/// The names in "A,B".
+std::vector<std::string> column_names(std::string_view list);
+
+/// What was made of the input, for the user to check: pairs such as {"separator", "tab"}.
 using Findings = std::vector<std::vector<std::string>>;
 
 /// Streams the input in bounded memory, spilling beside `output`, which appears whole or not at

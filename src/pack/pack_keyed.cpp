@@ -7,9 +7,9 @@
 #include "base/log.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "pack/csv_dialect.hpp"
 #include "pack/cuckoo.hpp"
 #include "pack/placement.hpp"
+#include "pack/remarks.hpp"
 #include "pack/row_sorter.hpp"
 #include "store/writer.hpp"
 
@@ -72,12 +72,12 @@ class Entries {
   void check_addition(const Entry& row) {
     if (rows_.size() + row.rows.size() > kMaxRecordBytes) {
       fail(Status::bad_input, "the rows with the key {} exceed the limit of {}; use a finer key",
-           csv::excerpt(spelled_key()), human_bytes(kMaxRecordBytes));
+           excerpt(spelled_key()), human_bytes(kMaxRecordBytes));
     }
     if (canonical_in_row(rule_, spelled_key(), scratch_[0]) !=
         canonical_in_row(rule_, row.spelled_key(), scratch_[1])) {
       fail(Status::bad_input, "the keys {} and {} share 128 bits of their SHA-256; leave one out",
-           csv::excerpt(spelled_key()), csv::excerpt(row.spelled_key()));
+           excerpt(spelled_key()), excerpt(row.spelled_key()));
     }
   }
 
@@ -91,7 +91,7 @@ class Entries {
     longest_entry_bytes = std::max<u64>(longest_entry_bytes, head_.size() + rows_.size());
     if (rows_.size() > totals.longest.bytes) {
       totals.longest.bytes = rows_.size();
-      longest_key = csv::excerpt(spelled_key());
+      longest_key = excerpt(spelled_key());
     }
     ++totals.items;
     totals.bytes += rows_.size();
@@ -201,7 +201,7 @@ void write_table(const Entries& entries, const TablePlan& plan, u64 table, u64 f
   }
 }
 
-Entries sort_rows(const std::function<void(const VisitRow&)>& read_rows, KeyRule rule,
+Entries sort_rows(const std::function<void(const VisitEntry&)>& read_rows, KeyRule rule,
                   const fs::path& output, u64 sort_bytes) {
   RowSorter sorter(output, sort_bytes);
   Sha256 sha;
@@ -224,7 +224,7 @@ Entries sort_rows(const std::function<void(const VisitRow&)>& read_rows, KeyRule
 
 }  // namespace
 
-void write_database(const std::function<void(const VisitRow&)>& read_rows, KeyRule rule,
+void write_database(const std::function<void(const VisitEntry&)>& read_rows, KeyRule rule,
                     const fs::path& output, Budget budget) {
   const Entries entries = sort_rows(read_rows, rule, output, budget.sort_bytes);
   warn_of_outsize_item(entries.totals, "the key " + entries.longest_key);

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "pack/pack.hpp"
+#include "pack/options.hpp"
 
 namespace octopir {
 
@@ -55,11 +55,12 @@ void each_item(Source& source, Visit visit) {
 
 /// The lines of a file, a pipe or standard input, without their terminators. Spills beside
 /// `output`.
-std::unique_ptr<Source> open_lines(const fs::path& input, const fs::path& output);
+std::unique_ptr<Source> open_lines(const PackOptions& options, const fs::path& output,
+                                   Findings& findings);
 
-/// The rows of a CSV file, as read_csv_rows gives them. Spills beside `output`.
-std::unique_ptr<Source> open_csv(const PackOptions& options, const fs::path& output,
-                                 Findings& findings);
+/// The rows that read_rows gives. Spills beside `output`.
+std::unique_ptr<Source> open_rows(const PackOptions& options, InputFormat format,
+                                  const fs::path& output, Findings& findings);
 
 /// The files under a directory, named by their paths from it.
 std::unique_ptr<Source> open_files(const fs::path& directory);

@@ -1,49 +1,46 @@
-// A user's text file, read once, as UTF-8.
+// A user's text file, read once, line by line.
 #pragma once
 
-#include <functional>
-
-#include "pack/input.hpp"
+#include "base/log.hpp"
+#include "pack/encoding.hpp"
+#include "pack/pack.hpp"
 
 namespace octopir {
 
-inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+struct Line {
+  std::string_view text;
+  std::string_view ending;  ///< LF, CRLF or CR; none on a last line that lacks one
+  u64 number = 0;           ///< from 1
+};
 
-/// "UTF-16" or "UTF-32" if a file that starts with `head` is such text, and otherwise nothing.
-std::string_view wide_encoding(std::string_view head);
-
-[[noreturn]] void refuse_wide_text(std::string_view encoding, const std::string& name);
-
-/// Compressed data has line feeds by chance, and would be packed as nonsense.
-void warn_if_compressed(std::string_view head, const std::string& name);
-
-bool is_utf8(std::string_view text);
-
-/// Converts UTF-16, and drops a byte order mark.
+/// Gives UTF-8, without a byte order mark at its start or DOS's mark at its end. A Line lasts until
+/// the next call.
 class TextInput {
  public:
-  explicit TextInput(const fs::path& path);
+  /// In CSV every CR ends a line. Elsewhere one does only if the file's lines end so.
+  TextInput(const PackOptions& options, bool every_cr_ends_a_line);
 
   const std::string& name() const { return input_.name(); }
 
-  /// The start of the text, until each_line() is called.
-  std::string_view head() const { return chunk_; }
+  std::optional<Line> next();
 
-  /// LF, or CR if that is what ends the lines of the head.
-  char terminator() const { return terminator_; }
-
-  /// Calls `visit(line, number)` for each line, with its terminator. Numbers start at 1.
-  void each_line(const std::function<void(std::string_view, u64)>& visit);
+  /// The next lines, as far as kChunkBytes, without using them up.
+  std::vector<Line> ahead();
 
  private:
-  void decode(ByteView bytes);
+  void read_more();
+
+  /// Takes a line off the front of `text`, which is the rest of the buffer, if it is all there.
+  std::optional<Line> cut(std::string_view& text, u64 number, u64 searched = 0) const;
 
   Input input_;
-  std::optional<std::endian> utf16_;
-  std::u16string units_;  ///< not yet converted: the first half of a pair
-  std::string chunk_;
+  std::optional<Progress> progress_;
+  std::string buffer_;
+  std::string_view rest_;  ///< the part of buffer_ that has not been given out
   u64 lines_ = 0;
-  char terminator_ = '\n';
+  bool ended_ = false;
+  bool lf_ends_ = true;
+  bool cr_ends_;
 };
 
 }  // namespace octopir

@@ -16,6 +16,8 @@ const Keys& engine_keys() {
       "database.path", "database.format", "database.records", "database.records_per_rank",
       "database.bytes", "database.bytes_per_rank", "database.record_bytes", "database.seed",
       "database.key", "database.separator", "database.header", "database.ignore_case",
+      "database.encoding", "database.comment", "database.quotes", "database.header_row",
+      "database.columns", "database.dataset",
       "scheme.name", "scheme.insecure",
       "query.indices", "query.keys", "query.random", "query.batch",
       "run.device", "run.repeat", "run.warmup", "run.ranks", "run.threads",

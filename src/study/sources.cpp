@@ -17,32 +17,36 @@ std::optional<u64> record_bytes_in(const Settings& settings) {
 constexpr std::array<std::string_view, 4> kSizeKeys{"database.records", "database.records_per_rank",
                                                     "database.bytes", "database.bytes_per_rank"};
 
-constexpr std::array kTableKeys{"database.key", "database.separator", "database.header",
-                                "database.ignore_case"};
+constexpr std::array kTableKeys{"database.key",         "database.separator",  "database.header",
+                                "database.ignore_case", "database.encoding",   "database.comment",
+                                "database.quotes",      "database.header_row", "database.columns",
+                                "database.dataset"};
 
 void refuse_table_keys(const Settings& settings, std::string_view instead) {
   for (const char* key : kTableKeys) {
     if (settings.has(key)) {
-      settings.refuse(key, "{} applies to CSV or lines, not to {}; remove it", key, instead);
+      settings.refuse(key, "{} applies to raw input, not to {}; remove it", key, instead);
     }
   }
 }
 
 /// A column's name, or its number.
-std::optional<std::string> key_in(const Settings& settings) {
+std::vector<std::string> key_columns_in(const Settings& settings) {
   const auto given = settings.all().find("database.key");
   if (given != settings.all().end()) {
     if (const auto* number = std::get_if<std::int64_t>(&given->second.value.held)) {
-      return std::to_string(*number);
+      return {std::to_string(*number)};
     }
   }
-  return settings.text("database.key");
+  const std::optional<std::string> name = settings.text("database.key");
+  return name ? std::vector{*name} : std::vector<std::string>{};
 }
 
 /// A file that is named like a database is taken for one, so that damage is reported, not packed.
 bool needs_packing(const PackOptions& input) {
   const bool named_so = input.input.extension() == ".h5" || input.input.extension() == ".hdf5";
-  return input.format || fs::is_directory(input.input) || !(named_so || is_hdf5(input.input));
+  return input.format || input.dataset || fs::is_directory(input.input) ||
+         !(named_so || is_hdf5(input.input));
 }
 
 PackOptions input_in(const Settings& settings, const fs::path& path) {
@@ -57,13 +61,20 @@ PackOptions input_in(const Settings& settings, const fs::path& path) {
     settings.refuse("database.path", "{}: {}; a relative path starts at the deck's directory",
                     path.string(), error ? error.message() : "No such file or directory");
   }
-  PackOptions input{.input = path == "-" ? "./-" : path,
-                    .format = settings.choice("database.format", pack_formats()),
-                    .record_bytes = record_bytes_in(settings),
-                    .key = key_in(settings),
-                    .separator = settings.text("database.separator"),
-                    .header = settings.flag("database.header").value_or(true),
-                    .ignore_case = settings.flag("database.ignore_case").value_or(false)};
+  PackOptions input{
+      .input = path == "-" ? "./-" : path,
+      .format = settings.choice("database.format", pack_formats()),
+      .record_bytes = record_bytes_in(settings),
+      .dataset = settings.text("database.dataset"),
+      .encoding = settings.text("database.encoding"),
+      .comment = settings.text("database.comment"),
+      .keys = key_columns_in(settings),
+      .ignore_case = settings.flag("database.ignore_case").value_or(false),
+      .separator = settings.text("database.separator"),
+      .quotes = settings.choice("database.quotes", {"rfc", "none", "backslash"}),
+      .header = settings.flag("database.header").value_or(true),
+      .header_row = settings.integer("database.header_row", 1, kMaxRecords),
+      .columns = settings.texts("database.columns").value_or(std::vector<std::string>{})};
   if (!needs_packing(input)) refuse_table_keys(settings, "a database that is packed already");
   return input;
 }

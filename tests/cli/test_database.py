@@ -1,6 +1,5 @@
 """pack, synth and info, for the fixed and packed layouts."""
 
-import gzip
 import os
 import resource
 import shutil
@@ -35,6 +34,8 @@ def make_tree(directory, files):
         (b"one\r\r\ntwo\r", [b"one\r", b"two\r"], "lines end in CRLF"),
         (b"one\r\n\ntwo\r\n", [b"one\r", b"", b"two\r"], "mixes line endings (2 CRLF, 1 LF)"),
         (b"\xef\xbb\xbfone\n\xef\xbb\xbf", [b"one", b"\xef\xbb\xbf"], "byte order mark"),
+        ("one\ntwo\n".encode("utf-16-be"), [b"one", b"two"], "converted from UTF-16BE"),
+        (b"one\x1a\ntwo\n\x1a", [b"one\x1a", b"two"], "end-of-file mark"),
     ],
 )
 def test_lines(octopir, text, records, said):
@@ -61,10 +62,6 @@ def test_standard_input_is_read_from_where_it_stands(octopir, tmp_path):
         command = octopir.command("pack", "-", "-o", tmp_path / "db.h5")
         subprocess.run(command, stdin=rest, check=True)
     assert read_database(tmp_path / "db.h5").records == [b"one"]
-
-
-def test_compressed_input_gets_a_warning(octopir):
-    assert "looks like gzip" in pack(octopir, gzip.compress(b"one", mtime=0) + b"\n").error
 
 
 @pytest.mark.parametrize(
@@ -224,15 +221,12 @@ def test_info(octopir, root):
         (b"\xef\xbb\xbf", [], "in is empty"),
         (b"", ["--record-bytes", 4], "in is empty"),
         (b"one\rtwo\r", [], "carriage returns (CR) but no line feed"),
-        ("one\n".encode("utf-16"), [], "in is UTF-16"),
-        ("one\ntwo\n".encode("utf-16-be"), [], "in is UTF-16"),
-        ("one\n".encode("utf-32"), [], "in is UTF-32"),
         (b"1234567", ["--record-bytes", 3], "7 bytes, which is not a multiple of 3 (1 left over)"),
         (b"1", ["--record-bytes", 0], "from 1 to"),
         (b"1", ["--format", "binary"], "give --record-bytes"),
         (b"1", ["--format", "lines", "--record-bytes", 1], "leave --record-bytes out"),
         (b"1", ["--format", "files"], "in is not a directory"),
-        (b"1", ["--format", "text"], "lines, csv, files or binary"),
+        (b"1", ["--format", "text"], "lines, csv, files, binary, jsonl, npy or hdf5"),
     ],
 )
 def test_bad_files_and_options(octopir, tmp_path, content, options, said):

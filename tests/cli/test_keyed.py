@@ -128,7 +128,7 @@ def test_lists(octopir, text, options, rows):
 @pytest.mark.parametrize(
     ("text", "options", "said"),
     [
-        (LIST, ["--key", 1], "most have a colon (':'); if that separates columns, give it as"),
+        (LIST, ["--key", 1], "if that separates columns, give it as --separator"),
         (LIST, ["--key", 1, "--format", "csv"], "if that row is data, give --no-header"),
         (b"id,x\n1,a\n,b\n,c\n", [], "2 rows whose key is empty (line 3: ',b')"),
         (
@@ -159,14 +159,13 @@ def test_what_may_be_a_mistake_is_named(octopir, text, options, said):
         (b"id,x\na,b\n", ["--key", 0], "a number from 1"),
         (b"id,x\na,b\n", ["--key", 3], "no column '3'"),
         (b"id,id\na,b\n", ["--key", "id"], "columns 1 and 2 of in are both called 'id'"),
-        (b"Sales,May\nid,x\na,b\n", ["--key", "id"], "remove the rows above it"),
+        (b"Sales,May\nid,x\na,b\n", ["--key", "id"], "give --header-row 2"),
         (b"x,id\na,b\nc\n", ["--key", "id"], "line 3 of in has 1 field"),
         (b"1;2,5\n2;3,5\n", ["--key", 1, "--no-header"], "say which with --separator"),
         (b'id,x\n1,a\n2,"b\n3,c\n', ["--key", "id"], "from line 3 of in has a quote that is not"),
         (b'id,x\n1,"a\n2,"b"\n', ["--key", "id"], "line 3 of in has text after the closing quote"),
         (b"id,x\n1,a\n2,caf\xe9\n", ["--key", "id"], "line 3 of in is not UTF-8"),
         ("id,x\n1,a\n".encode("utf-16")[:-1], ["--key", "id"], "line 2 of in is cut short"),
-        ("id,x\n1,a\n".encode("utf-32"), ["--key", "id"], "in is UTF-32"),
         (b"a\n", ["--key", "id", "--no-header"], "give --key a number"),
         (b"a\n", ["--key", 2, "--format", "lines"], "a line is one column"),
         (b"a\n", ["--key", 1, "--separator", "::"], "give one character"),
@@ -304,7 +303,9 @@ def installed(path, package):
 def test_debian_data(octopir, path, package, options, delimiter, column):
     with installed(path, package).open(newline="", encoding="utf-8") as file:
         rows = list(csv.reader(file, delimiter=delimiter))[package == "ieee-data" :]
-    assert by_key(pack(octopir, path, "--key", *options)) == stored(rows, column)
+    database = pack(octopir, path, "--key", *options)
+    assert by_key(database) == stored(rows, column)
+    assert "warning" not in database.error
     assert info(octopir)["file_bytes"] < 1.6 * Path(path).stat().st_size
 
 

@@ -43,7 +43,7 @@ const std::vector<fs::path>& sample_databases() {
              {.input = scratch_file("sample.bin", test::seeded_bytes(1, 60)), .record_bytes = 12},
              {.input = table, .format = "lines"},
              {.input = scratch_path("files")},
-             {.input = table, .key = "city", .ignore_case = true}})
+             {.input = table, .keys = {"city"}, .ignore_case = true}})
       pack(options, made.emplace_back(scratch_path(fmt::format("sample-{}.h5", made.size()))));
     return made;
   }();

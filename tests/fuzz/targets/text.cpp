@@ -3,7 +3,7 @@
 
 #include "model/network.hpp"
 #include "net/address.hpp"
-#include "pack/text_input.hpp"
+#include "pack/encoding.hpp"
 #include "schemes/registry.hpp"
 #include "study/keys.hpp"
 #include "tests/fuzz/samples.hpp"

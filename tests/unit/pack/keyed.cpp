@@ -17,7 +17,7 @@ using Rows = std::vector<std::pair<std::string, std::string>>;  // keys, and wha
 class Keyed : public Scratch {
  protected:
   fs::path packed_rows(const Rows& rows, Budget budget) const {
-    const auto read = [&](const VisitRow& visit) {
+    const auto read = [&](const VisitEntry& visit) {
       for (const auto& [key, rest] : rows) visit({key + rest + '\n', {0, key.size()}});
     };
     write_database(read, {}, path("db.h5"), budget);

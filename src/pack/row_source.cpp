@@ -1,4 +1,4 @@
-// The rows of a CSV file as records without keys. They are spilled in the form that is stored.
+// Rows as records without keys. They are spilled in the form that is stored.
 #include "base/text.hpp"
 #include "pack/rows.hpp"
 #include "pack/source.hpp"
@@ -10,14 +10,19 @@ namespace {
 constexpr u64 kRowsAtOnce = 64 * kKiB;
 constexpr u64 kRowWindowBytes = 256 * kKiB;
 
-class CsvRows final : public Source {
+class SpilledRows final : public Source {
  public:
-  CsvRows(const PackOptions& options, const fs::path& output, Findings& findings)
+  SpilledRows(const PackOptions& options, InputFormat format, const fs::path& output,
+              Findings& findings)
       : rows_(output), all_lengths_(output) {
-    findings = read_csv_rows(options, [&](const keyed::Entry& row) {
-      rows_.append(bytes_of(row.rows));
-      all_lengths_.append(bytes_of_plain(static_cast<u32>(row.rows.size())));
-    });
+    const auto add = [&](const Row& row) {
+      // A line as a record has no terminator.
+      const std::string_view record =
+          row.text.substr(0, row.text.size() - (format == InputFormat::csv ? 0 : 1));
+      rows_.append(bytes_of(record));
+      all_lengths_.append(bytes_of_plain(static_cast<u32>(record.size())));
+    };
+    findings = read_rows(options, format, add).findings;
     rows_.flush();
     all_lengths_.flush();
   }
@@ -51,9 +56,9 @@ class CsvRows final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_csv(const PackOptions& options, const fs::path& output,
-                                 Findings& findings) {
-  return std::make_unique<CsvRows>(options, output, findings);
+std::unique_ptr<Source> open_rows(const PackOptions& options, InputFormat format,
+                                  const fs::path& output, Findings& findings) {
+  return std::make_unique<SpilledRows>(options, format, output, findings);
 }
 
 }  // namespace octopir

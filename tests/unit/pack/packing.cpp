@@ -70,7 +70,8 @@ TEST_F(Packing, AnInputThatChangesBetweenPassesIsCaught) {
   for (const std::string changed : {"ONE\ntwo\n", "one\n", "one\ntwo\nthree\n"}) {
     const fs::path file = write("tree/in", "one\ntwo\n");
     fs::last_write_time(file, fs::last_write_time(file) - std::chrono::seconds(1));
-    const std::array sources{open_lines(file, path("db.h5")), open_files(path("tree"))};
+    Findings findings;
+    const std::array sources{open_lines({file}, path("db.h5"), findings), open_files(path("tree"))};
     write("tree/in", changed);
     for (const auto& source : sources) {
       EXPECT_THAT([&] { source->read({.bytes = 3}, 0); },

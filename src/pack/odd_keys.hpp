@@ -1,0 +1,11 @@
+// Keys are matched byte for byte, so one that no client would type is as good as lost.
+#pragma once
+
+#include "pack/remarks.hpp"
+
+namespace octopir {
+
+/// Why a client would hardly type this key as it is, or null.
+const Doubt* doubt_about_key(std::string_view key);
+
+}  // namespace octopir

@@ -1,0 +1,152 @@
+#include "pack/options.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/text.hpp"
+#include "layout/keyed.hpp"
+#include "pack/values.hpp"
+
+namespace octopir {
+namespace {
+
+void require(bool holds, std::string_view otherwise) {
+  if (!holds) fail(Status::bad_input, "{}", otherwise);
+}
+
+bool is_any_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+/// In small letters, and before any that compression added.
+std::string extension_of(const fs::path& path) {
+  std::string name = path.filename();
+  keyed::fold_case(name);
+  fs::path file = name;
+  if (is_any_of(file.extension().native(), {".gz", ".bz2", ".xz", ".zst"})) file = file.stem();
+  return file.extension();
+}
+
+bool keys_are_whole_lines(const PackOptions& options) {
+  return std::ranges::all_of(options.keys, [](const std::string& key) { return key == "1"; });
+}
+
+std::string default_format_of_file(const PackOptions& options) {
+  const std::string extension = extension_of(options.input);
+  if (options.dataset) return "hdf5";
+  if (extension == ".npy") return "npy";
+  if (options.record_bytes) return "binary";
+  if (is_any_of(extension, {".h5", ".hdf5", ".hdf", ".he5"})) return "hdf5";
+  if (is_any_of(extension, {".csv", ".tsv"}) || options.separator || !options.header ||
+      options.header_row || options.quotes || !options.columns.empty()) {
+    return "csv";
+  }
+  if (keys_are_whole_lines(options)) return "lines";
+  return is_any_of(extension, {".jsonl", ".ndjson", ".json"}) ? "jsonl" : "csv";
+}
+
+/// Refuses each option that the format has no use for.
+void refuse_idle_options(const PackOptions& o, const std::string& format) {
+  const auto only = [&](bool given, std::string_view option,
+                        std::initializer_list<std::string_view> formats, std::string_view lack) {
+    require(
+        !given || is_any_of(format, formats),
+        fmt::format("the format '{}' {}; leave {} out, or check --format", format, lack, option));
+  };
+  only(o.record_bytes.has_value(), "--record-bytes", {"binary", "npy", "hdf5"},
+       "has records of any size");
+  only(!o.keys.empty(), "--key", {"lines", "csv", "jsonl"}, "has no columns");
+  only(o.ignore_case, "--ignore-case", {"lines", "csv", "jsonl"}, "has no columns");
+  only(o.separator.has_value(), "--separator", {"lines", "csv"}, "has no columns");
+  only(!o.header, "--no-header", {"lines", "csv"}, "has no columns");
+  only(o.header_row.has_value(), "--header-row", {"csv"}, "has no header");
+  only(!o.columns.empty(), "--columns", {"csv"}, "has no header");
+  only(o.quotes && !(o.quotes == "none" && format == "lines"), "--quotes", {"csv"},
+       "has no choice of quotes");
+  only(o.comment.has_value(), "--comment", {"lines", "csv", "jsonl"}, "is not text");
+  only(o.encoding.has_value(), "--encoding", {"lines", "csv", "jsonl"}, "is not text");
+  only(o.dataset.has_value(), "--dataset", {"hdf5"}, "has no datasets");
+}
+
+void check_table_options(const PackOptions& options, const std::string& format) {
+  const bool has_key = !options.keys.empty();
+  require(has_key || !options.ignore_case, "--ignore-case applies to keys; give --key");
+  require(std::ranges::count(options.keys, "") == 0,
+          "--key is empty; give a column's name, or its number from 1");
+  require(options.header || !options.header_row, "give --header-row or --no-header, not both");
+  require(is_any_of(options.quotes.value_or("rfc"), {"rfc", "none", "backslash"}),
+          "--quotes must be rfc, none or backslash");
+  require(options.columns.empty() || !std::ranges::all_of(options.columns, is_blank),
+          "--columns is empty; give the columns' names, with commas between them");
+  const std::string mark = comment_mark(options);
+  require(mark == trimmed(mark), "--comment has white space at an end; give the mark alone");
+  require(mark.empty() || mark != options.separator,
+          "--comment and --separator are the same; leave one out");
+  if (format == "jsonl") return;
+
+  require(!key_name(options) || (format == "csv" && (options.header || !options.columns.empty())),
+          "without a header, columns have no names; give --key a number from 1, or give --columns");
+  if (format != "lines") return;
+  require(has_key || !options.separator,
+          "in the format 'lines', --separator only finds the key; give --key, or use --format csv");
+  require(keys_are_whole_lines(options) || options.separator,
+          "a line is one column; give --key 1, or --separator, or --format csv");
+}
+
+}  // namespace
+
+InputFormat choose_format(const PackOptions& options) {
+  const bool standard_input = options.input == "-";
+  const std::string name = standard_input ? "standard input" : options.input.string();
+  struct stat status {};
+  if (!standard_input && stat(name.c_str(), &status) != 0) fail_errno(name + ": cannot open");
+  const bool directory = S_ISDIR(status.st_mode);
+  const std::string format =
+      options.format.value_or(directory ? "files" : default_format_of_file(options));
+
+  const std::vector<std::string> formats = pack_formats();
+  const auto known = std::ranges::find(formats, format);
+  if (known == formats.end()) {
+    fail(Status::bad_input, "unknown format '{}'; choose {}", format, listed(formats, "or"));
+  }
+  if (directory != (format == "files")) {
+    fail(Status::bad_input,
+         "{} is {}a directory, so its format cannot be '{}'; leave the format out", name,
+         directory ? "" : "not ", format);
+  }
+  require(format != "binary" || options.record_bytes,
+          "the format 'binary' needs the size of a record; give --record-bytes");
+  refuse_idle_options(options, format);
+  check_table_options(options, format);
+  return static_cast<InputFormat>(known - formats.begin());
+}
+
+std::optional<u64> column_number(const std::string& key) {
+  u64 number = 0;
+  const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), number);
+  if (error != std::errc{} || end != key.data() + key.size() || number == 0) return std::nullopt;
+  return number;
+}
+
+std::optional<std::string> key_name(const PackOptions& options) {
+  for (const std::string& key : options.keys) {
+    if (!column_number(key)) return key;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> column_names(std::string_view list) {
+  std::vector<std::string> names(1);
+  for (const char c : list) {
+    if (c == ',') {
+      names.emplace_back();
+    } else {
+      names.back() += c;
+    }
+  }
+  return names;
+}
+
+}  // namespace octopir

@@ -1,0 +1,36 @@
+// What the readers of rows share.
+#pragma once
+
+#include "pack/remarks.hpp"
+#include "pack/rows.hpp"
+
+namespace octopir {
+
+/// Passes rows on, looks out for keys that nobody would type as they are stored, and at the end
+/// tells the user of all doubts.
+class RowSink {
+ public:
+  RowSink(std::string name, const VisitRow& visit) : name_(std::move(name)), visit_(visit) {}
+
+  /// The row ends in line `last_line`.
+  void add(const Row& row, u64 last_line);
+
+  u64 rows() const { return rows_; }
+
+  /// Adds the first key and the tally to `findings`. An input without rows is refused.
+  RowsRead finish(Findings findings, std::vector<std::string> columns = {});
+
+  Doubts doubts;
+  LineTally tally;
+
+ private:
+  std::string name_;
+  const VisitRow& visit_;
+  u64 rows_ = 0;
+  std::optional<std::string> first_key_;
+};
+
+RowsRead read_table_rows(const PackOptions& options, InputFormat format, const VisitRow& visit);
+RowsRead read_json_rows(const PackOptions& options, const VisitRow& visit);
+
+}  // namespace octopir

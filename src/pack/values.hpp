@@ -1,0 +1,26 @@
+// What a piece of a user's text looks like.
+#pragma once
+
+#include <string_view>
+
+namespace octopir {
+
+/// Without white space at either end. DOS's end-of-file mark counts as that.
+std::string_view trimmed(std::string_view text);
+
+inline bool is_blank(std::string_view text) {
+  return text.empty() || (static_cast<unsigned char>(text[0]) <= ' ' && trimmed(text).empty());
+}
+
+inline bool is_digit(char c) { return '0' <= c && c <= '9'; }
+
+/// IPv4 or IPv6, in brackets or not, and with any zone, prefix length or port.
+bool is_ip_address(std::string_view text);
+
+/// A URL, an IPv6 or hardware address, or a date and time: its colons separate no fields.
+bool has_own_colons(std::string_view text);
+
+/// A number, a date, a host, a mail address or a path: what a column is hardly ever called.
+bool is_value(std::string_view text);
+
+}  // namespace octopir
