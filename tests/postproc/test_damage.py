@@ -49,8 +49,18 @@ def test_a_whole_file_is_read_as_plain_h5py_reads_it(released, tmp_path, seal):
             assert all(map(np.array_equal, values, group[name]))
 
 
-def test_a_flip_under_the_checksum_is_refused(released, tmp_path):
-    image = sealed(released)
+def test_what_a_user_has_added_is_read(released, tmp_path):
+    with h5py.File(path := written(tmp_path / "noted.h5", released), "r+") as file:
+        file["cases/0"].create_dataset("corner", (1,), "2f8")[0] = np.array([1.5, 2.5])
+        file["cases/0/notes"] = ["one", "two"]
+    case = load(path).cases[0]
+    assert case.data["corner"].tolist() == [[1.5, 2.5]]
+    assert case.data["notes"].tolist() == [b"one", b"two"]
+
+
+def test_a_flip_under_the_checksum_is_refused(root, tmp_path):
+    image = (root / "tests/golden/results-v1-checksum.h5").read_bytes()
+    assert load(written(tmp_path / "whole.h5", image)).cases[0].measured
     checked = 8 * (len(image) - 8)
     for bit in [*random.Random(1).sample(range(checked), 400), *range(checked - 320, checked)]:
         with pytest.raises(ResultsError, match="checksum does not match|not a results file"):

@@ -194,3 +194,23 @@ def test_latex_takes_the_tables(awkward_tables, tmp_path):
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
     assert done.returncode == 0, done.stdout
+
+
+def test_one_job_and_one_report_give_both_studies_of_three_schemes(octopir, root, tmp_path):
+    deck = (root / "inputs/scaling.toml").read_text()
+    (tmp_path / "deck.toml").write_text(
+        deck.replace("64 MiB", "1 MiB").replace("16 MiB", "256 KiB")
+    )
+    octopir("run", "deck.toml", "-o", "scaling.h5", "--set=run.repeat=1", ranks=4)
+    assert main([str(tmp_path / "scaling.h5"), "--latex", str(tmp_path)]) == 0
+    cases = frames.cases(tmp_path / "scaling.h5")
+    assert cases[["oversubscribed", "setup_cached"]].isin([0, 1]).all(axis=None)
+    schemes = ("chor", "dpf", "simplepir")
+    for weak, name, size in (False, "strong", "1 MiB"), (True, "weak", "256 KiB a rank"):
+        table = (tmp_path / f"{name}-scaling.tex").read_text()
+        assert all(f"\n{scheme}, " in table for scheme in schemes)
+        assert "Left out, 2 cases (chor on 1 rank; dpf on 1 rank)" in table
+        study = plots.scaling(cases, weak, "ranks")
+        assert study.left_out.empty
+        counts = study.points.groupby("series")["count"].agg(list).to_dict()
+        assert counts == {f"{scheme}, {size}": [1, 2, 4] for scheme in schemes}

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 
 import h5py
 import numpy as np
-from h5py import h5a, h5d, h5g, h5o, h5s
+from h5py import h5a, h5d, h5g, h5o, h5s, h5t
 from numpy.typing import NDArray
 
 Attributes = dict[str, Any]
@@ -40,8 +40,8 @@ def _attributes(group: h5g.GroupID) -> Attributes:
     for index in range(h5a.get_num_attrs(group)):
         attribute = h5a.open(group, index=index)
         if (shape := attribute.shape) is not None:
-            value = np.zeros(shape, attribute.dtype)
-            attribute.read(value)
+            value = np.zeros(shape, kind := attribute.dtype)
+            attribute.read(value, h5t.py_create(kind))
             found[attribute.name.decode()] = _plain(value[()])
     return found
 
@@ -57,8 +57,8 @@ def _datasets(group: h5g.GroupID, file_bytes: int) -> Datasets:
             packing = 1032 if item.get_create_plist().get_nfilters() else 1
             if math.prod(shape) > file_bytes * packing:
                 raise ValueError(f"{name.decode()} is larger than the file")
-            found[name.decode()] = values = np.zeros(shape, item.dtype)
-            item.read(h5s.ALL, h5s.ALL, values)
+            found[name.decode()] = values = np.zeros(shape, kind := item.dtype)
+            item.read(h5s.ALL, h5s.ALL, values, h5t.py_create(kind))
     return found
 
 
