@@ -21,7 +21,7 @@ class Database : public Directory {
 
   Bytes block(u64 number) const {
     Bytes bytes(shape().block_bytes);
-    load(number * bytes.size(), bytes);
+    read(kPayload, number * bytes.size(), bytes);
     return bytes;
   }
 };

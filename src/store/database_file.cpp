@@ -40,7 +40,8 @@ DatabaseFile::DatabaseFile(const fs::path& path)
 }
 
 void DatabaseFile::load(u64 offset, ByteSpan out) const {
-  read(kPayload, offset, clip_to_payload(shape(), offset, out));
+  RecentSpans none;  // a shard reads each span once
+  read_through(none, kPayload, offset, clip_to_payload(shape(), offset, out));
 }
 
 void DatabaseFile::reload(u64 offset, ByteSpan out) const {
@@ -85,8 +86,11 @@ void DatabaseFile::explaining_failure(const std::function<void()>& read) const {
 }
 
 void DatabaseFile::read(ArrayIndex index, u64 offset, ByteSpan out) const {
+  read_through(recent_, index, offset, out);
+}
+
+void DatabaseFile::read_through(RecentSpans& recent, ArrayIndex index, u64 offset, ByteSpan out) const {
   const Array& array = map_.arrays.at(index);
-  Bytes whole;
   while (!out.empty()) {
     const u64 span = offset / array.span_bytes;
     const Range bytes = array.span(span);
@@ -94,9 +98,12 @@ void DatabaseFile::read(ArrayIndex index, u64 offset, ByteSpan out) const {
     if (count == bytes.size()) {
       read_span(index, span, out.first(count));
     } else {
-      whole.resize(bytes.size());
-      read_span(index, span, whole);
-      std::memcpy(out.data(), &whole[offset - bytes.begin], count);
+      const auto whole = recent.get({index, span}, [&] {
+        Bytes checked(bytes.size());
+        read_span(index, span, checked);
+        return checked;
+      });
+      std::memcpy(out.data(), &(*whole)[offset - bytes.begin], count);
     }
     offset += count;
     out = out.subspan(count);

@@ -7,6 +7,7 @@
 #include "store/checksums.hpp"
 #include "store/database.hpp"
 #include "store/file_map.hpp"
+#include "store/recent_spans.hpp"
 #include "store/stamp.hpp"
 
 namespace octopir {
@@ -37,6 +38,7 @@ class DatabaseFile final : public Database {
   void check() const;
 
  private:
+  void read_through(RecentSpans& recent, ArrayIndex index, u64 offset, ByteSpan out) const;
   void read_span(u64 index, u64 span, ByteSpan out) const;
 
   /// Runs `read`. The stamp never decides whether bytes are good: it only explains a failure.
@@ -48,6 +50,7 @@ class DatabaseFile final : public Database {
   std::deque<Checksums> checksums_;
   std::vector<Digest> hashes_;
   Digest digest_{};
+  mutable RecentSpans recent_;
 };
 
 }  // namespace octopir
