@@ -38,7 +38,10 @@ Answer Answerer::answer(std::span<Query> batch) const {
   Answer result;
   group_.wait_for_all();
   const Stopwatch clock;
-  for (Query& query : batch) group_.broadcast(query.bytes);
+  std::vector<ByteSpan> queries;
+  queries.reserve(batch.size());
+  for (Query& query : batch) queries.emplace_back(query.bytes);
+  group_.broadcast_all(queries);
   result.seconds.broadcast = clock.seconds();
 
   const Profile& profile = scheme_.profile;

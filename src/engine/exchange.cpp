@@ -50,21 +50,25 @@ Parts redistribute(const Ranks& ranks, Parts held, const Spread& holds, const Sp
   return wanted;
 }
 
-/// Reduces each rank's share of `part` onto that rank, and drops the rest.
-void reduce_and_scatter(const Ranks& ranks, Bytes& part, const Reduction& reduction,
-                        const Spread& needs) {
-  const Range whole{0, part.size()};
-  for (u64 r = 0; r < ranks.size(); ++r) {
-    if (!needs[r].empty()) ranks.reduce(slice(part, whole, needs[r]), reduction, r);
+/// Each query has an operation of its own, such as a product modulo its key, and MPI does not tell
+/// an operation which elements it has. So these take a reduction for each query and each share.
+void combine_shares(const Ranks& ranks, const Stage& stage, u64 s, const HasCustomExchange& scheme,
+                    std::span<const ByteSpan> parts, const Spread& shares) {
+  for (u64 q = 0; q < parts.size(); ++q) {
+    const Reduction reduction{
+        stage.exchange, stage.element_bytes,
+        [&](ByteView from, ByteSpan into) { scheme.combine(s, q, from, into); }};
+    for (u64 r = 0; r < ranks.size(); ++r) {
+      ranks.reduce(parts[q].subspan(shares[r].begin, shares[r].size()), reduction, r);
+    }
   }
-  const Range need = needs[ranks.rank()];
-  part.resize(need.end);
-  part.erase(part.begin(), part.begin() + static_cast<std::ptrdiff_t>(need.begin));
 }
 
-void reduce_and_share(const Ranks& ranks, Bytes& part, const Reduction& reduction) {
-  ranks.reduce(part, reduction, 0);
-  ranks.broadcast(part);
+void keep_only(Range need, Parts& parts) {
+  for (Bytes& part : parts) {
+    part.resize(need.end);
+    part.erase(part.begin(), part.begin() + static_cast<std::ptrdiff_t>(need.begin));
+  }
 }
 
 }  // namespace
@@ -98,17 +102,17 @@ Parts exchange(const Ranks& ranks, std::span<const Stage> stages, u64 s,
 
   for (const Range made : holds) expect_size(made.size(), next.input_bytes(), s);
   if (ranks.size() == 1) return outputs;
-  for (u64 q = 0; q < outputs.size(); ++q) {
-    const Reduction reduction{stage.exchange, stage.element_bytes,
-                              [&](ByteView from, ByteSpan into) {
-                                as<const HasCustomExchange>(evaluation).combine(s, q, from, into);
-                              }};
-    if (next.shared_input) {
-      reduce_and_share(ranks, outputs[q], reduction);
-    } else {
-      reduce_and_scatter(ranks, outputs[q], reduction, needs);
-    }
+
+  Spread on_leader(ranks.size());
+  on_leader.front() = {0, next.input_bytes()};
+  const Spread& shares = next.shared_input ? on_leader : needs;
+  const std::vector<ByteSpan> parts(outputs.begin(), outputs.end());
+  if (stage.exchange == Exchange::custom) {
+    combine_shares(ranks, stage, s, as<const HasCustomExchange>(evaluation), parts, shares);
+  } else {
+    ranks.reduce_scatter(parts, stage.exchange, shares);
   }
+  next.shared_input ? ranks.broadcast_all(parts) : keep_only(needs[ranks.rank()], outputs);
   return outputs;
 }
 

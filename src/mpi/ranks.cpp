@@ -8,12 +8,10 @@
 #include <thread>
 
 #include "base/stopwatch.hpp"
+#include "mpi/bundle.hpp"
 
 namespace octopir {
 namespace {
-
-/// Far below MPI's limit of 2^31 on a count, because a reduction allocates a piece or two itself.
-constexpr u64 kPieceBytes = 16 * kMiB;
 
 /// Calls `call(data, count)` for each piece of `bytes`, with a count of whole elements.
 template <class Byte, class Call>
@@ -23,6 +21,43 @@ void in_pieces(std::span<Byte> bytes, u64 element_bytes, Call call) {
     call(bytes.data() + at, static_cast<int>(std::min(step, bytes.size() - at) / element_bytes));
   }
 }
+
+/// Bundles the neighbours in `messages` that have the same `peer`.
+template <class Byte, class Message>
+std::vector<std::pair<int, Bundle<Byte>>> bundles_of(std::span<const Message> messages,
+                                                     u64 Message::*peer) {
+  std::vector<std::pair<int, Bundle<Byte>>> bundles;
+  for (const Message& message : messages) {
+    const int rank = static_cast<int>(message.*peer);
+    const bool follows = !bundles.empty() && bundles.back().first == rank;
+    if (follows && bundles.back().second.add(message.bytes)) continue;
+    bundles.emplace_back(rank, Bundle<Byte>()).second.add(message.bytes);
+  }
+  return bundles;
+}
+
+/// Sees `share` of each part as one stream, and calls `visit` on the runs that make up `window`.
+template <class Visit>
+void each_run(std::span<const ByteSpan> parts, Range share, Range window, Visit visit) {
+  for (u64 at = window.begin; at < window.end;) {
+    const u64 offset = at % share.size();
+    const u64 count = std::min(share.size() - offset, window.end - at);
+    visit(parts[at / share.size()].subspan(share.begin + offset, count));
+    at += count;
+  }
+}
+
+/// An Exchange that MPI has by itself.
+struct BuiltIn {
+  explicit BuiltIn(Exchange kind)
+      : type(kind == Exchange::bit_xor ? MPI_UINT8_T : MPI_UINT64_T),
+        element_bytes(kind == Exchange::bit_xor ? 1 : sizeof(u64)),
+        operation(kind == Exchange::bit_xor ? MPI_BXOR : MPI_SUM) {}
+
+  MPI_Datatype type;
+  u64 element_bytes;
+  MPI_Op operation;
+};
 
 /// MPI_Wait spins, which takes the core from a rank that still has work. After a short spin, this
 /// sleeps for a hundredth of the time waited so far, which lengthens a wait by about as much.
@@ -147,6 +182,15 @@ void Ranks::broadcast(ByteSpan bytes, u64 root) const {
   });
 }
 
+void Ranks::broadcast_all(std::span<const ByteSpan> buffers) const {
+  for (auto next = buffers.begin(); size_ > 1 && next != buffers.end();) {
+    Bundle<u8> bundle;
+    while (next != buffers.end() && bundle.add(*next)) ++next;
+    broadcast(leads() ? bundle.pack() : bundle.room());
+    if (!leads()) bundle.unpack();
+  }
+}
+
 std::string Ranks::broadcast_text(std::string text, u64 root) const {
   u64 length = text.size();
   broadcast({reinterpret_cast<u8*>(&length), sizeof length}, root);
@@ -156,18 +200,57 @@ std::string Ranks::broadcast_text(std::string text, u64 root) const {
 }
 
 void Ranks::reduce(ByteSpan bytes, const Reduction& reduction, u64 root) const {
+  Bytes mine;
   const auto reduce_as = [&](MPI_Datatype type, u64 element_bytes, MPI_Op operation) {
     in_pieces(bytes, element_bytes, [&](u8* data, int count) {
-      MPI_Reduce(rank_ == root ? MPI_IN_PLACE : data, rank_ == root ? data : nullptr, count, type,
-                 operation, static_cast<int>(root), communicator_->handle);
+      const void* from = rank_ == root ? MPI_IN_PLACE : data;
+      if (rank_ == root && root != 0) {  // where MPICH 4.0 and 4.1 crash if it is in place
+        mine.assign(data, data + count * element_bytes);
+        from = mine.data();
+      }
+      MPI_Reduce(from, rank_ == root ? data : nullptr, count, type, operation,
+                 static_cast<int>(root), communicator_->handle);
     });
   };
-  if (reduction.kind == Exchange::bit_xor) return reduce_as(MPI_UINT8_T, 1, MPI_BXOR);
-  if (reduction.kind == Exchange::sum_u64) return reduce_as(MPI_UINT64_T, sizeof(u64), MPI_SUM);
-
+  if (reduction.kind != Exchange::custom) {
+    const BuiltIn built_in(reduction.kind);
+    return reduce_as(built_in.type, built_in.element_bytes, built_in.operation);
+  }
   CustomOperation custom(reduction);
   reduce_as(custom.type, reduction.element_bytes, custom.operation);
   if (custom.thrown) std::rethrow_exception(custom.thrown);
+}
+
+// MPI wants each rank's share in one run, so they are gathered, a piece in all at a time.
+void Ranks::reduce_scatter(std::span<const ByteSpan> parts, Exchange kind,
+                           std::span<const Range> shares) const {
+  const BuiltIn built_in(kind);
+  const u64 takers = size_ - std::ranges::count_if(shares, &Range::empty);
+  const u64 longest = std::ranges::max(shares, {}, &Range::size).size() * parts.size();
+  const u64 step = round_up(kPieceBytes / std::max<u64>(takers, 1), sizeof(u64));
+  Bytes piece;
+  std::vector<int> counts(size_);
+  for (u64 at = 0; at < longest; at += step) {
+    const auto window_of = [&](u64 r) {
+      return Range{at, at + step}.overlap({0, shares[r].size() * parts.size()});
+    };
+    piece.clear();
+    piece.reserve(takers * std::min(step, longest));
+    for (u64 r = 0; r < size_; ++r) {
+      each_run(parts, shares[r], window_of(r), [&](ByteView run) { append(piece, run); });
+      counts[r] = static_cast<int>(window_of(r).size() / built_in.element_bytes);
+    }
+    if (window_of(0).size() == piece.size()) {
+      reduce(piece, {kind}, 0);
+    } else {
+      MPI_Reduce_scatter(MPI_IN_PLACE, piece.data(), counts.data(), built_in.type,
+                         built_in.operation, communicator_->handle);
+    }
+    auto from = piece.begin();
+    each_run(parts, shares[rank_], window_of(rank_), [&](ByteSpan run) {
+      from = std::ranges::copy_n(from, std::ssize(run), run.begin()).in;
+    });
+  }
 }
 
 void Ranks::collect_bytes(const void* mine, u64 size, void* all) const {
@@ -177,19 +260,22 @@ void Ranks::collect_bytes(const void* mine, u64 size, void* all) const {
 
 void Ranks::transfer(std::span<const Outgoing> outgoing, std::span<const Incoming> incoming) const {
   std::vector<MPI_Request> requests;
-  for (const Incoming& message : incoming) {
-    in_pieces(message.bytes, 1, [&](u8* data, int count) {
-      MPI_Irecv(data, count, MPI_BYTE, static_cast<int>(message.from), 0, communicator_->handle,
+  auto arriving = bundles_of<u8>(incoming, &Incoming::from);
+  auto leaving = bundles_of<const u8>(outgoing, &Outgoing::to);
+  for (auto& bundle : arriving) {
+    in_pieces(bundle.second.room(), 1, [&](u8* data, int count) {
+      MPI_Irecv(data, count, MPI_BYTE, bundle.first, 0, communicator_->handle,
                 &requests.emplace_back());
     });
   }
-  for (const Outgoing& message : outgoing) {
-    in_pieces(message.bytes, 1, [&](const u8* data, int count) {
-      MPI_Isend(data, count, MPI_BYTE, static_cast<int>(message.to), 0, communicator_->handle,
+  for (auto& bundle : leaving) {
+    in_pieces(bundle.second.pack(), 1, [&](const u8* data, int count) {
+      MPI_Isend(data, count, MPI_BYTE, bundle.first, 0, communicator_->handle,
                 &requests.emplace_back());
     });
   }
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  for (const auto& bundle : arriving) bundle.second.unpack();
 }
 
 }  // namespace octopir

@@ -10,6 +10,7 @@
 
 #include "base/bytes.hpp"
 #include "base/error.hpp"
+#include "base/range.hpp"
 #include "schemes/profile.hpp"
 
 namespace octopir {
@@ -66,11 +67,19 @@ class Ranks {
   /// From `root`, into buffers that have the right size already.
   void broadcast(ByteSpan bytes, u64 root = 0) const;
 
+  /// The same from the leader, for many buffers at once.
+  void broadcast_all(std::span<const ByteSpan> buffers) const;
+
   /// `root`'s text, whatever its length.
   std::string broadcast_text(std::string text, u64 root = 0) const;
 
   /// Combines everyone's `bytes` into `root`'s. An exception from `combine` is thrown afterwards.
   void reduce(ByteSpan bytes, const Reduction& reduction, u64 root) const;
+
+  /// XORs or sums everyone's `parts`. Rank r gets the result in `shares[r]` of each of its parts.
+  /// Sums have shares of whole words.
+  void reduce_scatter(std::span<const ByteSpan> parts, Exchange kind,
+                      std::span<const Range> shares) const;
 
   /// Every rank's `value`, on every rank.
   template <class T>
@@ -81,7 +90,8 @@ class Ranks {
     return all;
   }
 
-  /// Sends and receives all of these at once. Between two ranks, messages match in order.
+  /// Sends and receives all of these at once. Between two ranks, messages match in order, and
+  /// have the same sizes on both sides. Those that are listed together travel together.
   void transfer(std::span<const Outgoing> outgoing, std::span<const Incoming> incoming) const;
 
  private:

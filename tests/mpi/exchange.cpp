@@ -73,6 +73,7 @@ TEST(Exchanges, CarryMessagesOfSeveralPieces) {
   if (world().ranks.size() != 2) GTEST_SKIP() << "runs on two ranks";
   for (const Exchange kind : kKinds) {
     check_exchange(kind, {.rows = 2, .row_bytes = 18 * kMiB, .shared_input = true}, 1);
+    check_exchange(kind, {.rows = 3, .row_bytes = 3 * kMiB / 2}, 5);
   }
 }
 
