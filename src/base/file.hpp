@@ -71,9 +71,6 @@ class TemporaryFile {
   /// Flushes the file to disk and gives it the target's name, replacing any file of that name.
   void commit();
 
-  /// The same, unless the name is taken. Of several processes that try at once, one succeeds.
-  [[nodiscard]] bool commit_if_free();
-
  private:
   fs::path shown_as_;
   fs::path target_;

@@ -190,14 +190,6 @@ void TemporaryFile::commit() {
   }
 }
 
-bool TemporaryFile::commit_if_free() {
-  if (fsync(open().descriptor()) != 0) fail_errno(shown_as_.string() + ": cannot write");
-  if (link(path_.c_str(), target_.c_str()) == 0) return true;
-  if (errno == EEXIST || fs::exists(target_)) return false;
-  commit();  // the file system has no hard links
-  return true;
-}
-
 Backup::Backup(const fs::path& target, const std::string& why) : target_(link_target(target)) {
   const std::scoped_lock guard(ledger().mutex);
   ledger().to_keep.emplace(target_, why);

@@ -30,6 +30,11 @@ void declare(const Parser& parser, GetArguments& a) {
   declare_remote(parser, a.remote);
 }
 
+void check_output(const GetArguments& arguments, std::vector<fs::path> inputs) {
+  if (arguments.record.key == "-") inputs.emplace_back("/dev/stdin");
+  arguments.output.check(inputs);
+}
+
 void add_query(const Target& target, const fs::path& database, Settings& settings) {
   const Value one =
       target.key ? Value{*target.key} : Value{static_cast<std::int64_t>(*target.index)};
@@ -44,7 +49,10 @@ Status get_from_file(const GetArguments& arguments, const World& world) {
   world.ranks.agree([&] {
     settings = arguments.scheme.choosing("get", {"scheme.", "run.", "faults."}, kOneServerScheme);
     const Wishes wishes = arguments.record.with(settings);
-    if (world.ranks.leads()) add_query(arguments.record.target(), path, settings);
+    if (world.ranks.leads()) {
+      check_output(arguments, {path});
+      add_query(arguments.record.target(), path, settings);
+    }
     refuse_if_meant_as_url(path.string(), arguments.remote);
     if (is_public_file(path)) {
       fail(Status::bad_input, "{} is a PUBLIC file, which holds no records; use octopir query",
@@ -52,7 +60,6 @@ Status get_from_file(const GetArguments& arguments, const World& world) {
     }
     source.database = open_database(path);
     require_digest(source.database->digest(), path.string(), wishes);
-    if (world.ranks.leads()) arguments.output.check({path});
   });
   Case job = make_case(settings, world, source);
   for (Target& target : job.targets) target.confidential = arguments.record.key == "-";
@@ -75,7 +82,7 @@ Status get_from_servers(const GetArguments& arguments) {
   const std::array targets{arguments.record.target()};
   std::vector<fs::path> inputs(options.token_files.begin(), options.token_files.end());
   if (options.authority) inputs.push_back(*options.authority);
-  arguments.output.check(inputs);
+  check_output(arguments, std::move(inputs));
 
   remote.prepare(session, Need::lookups);
   const Inquiry inquiry = session.ask(targets, warn);

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "base/log.hpp"
+#include "results/child.hpp"
 #include "store/container.hpp"
 
 namespace octopir::cli {
@@ -22,13 +23,21 @@ constexpr ContentWords kContentWords[] = {{"DB.h5", "The database to write", "a 
                                           {"REPLY", "The file for the client", "a reply"},
                                           {"FILE", "By default, standard output", ""}};
 
+/// In a child, because HDF5 can crash or hang on damage. What it cannot read may be ours.
+std::string_view kind_of_hdf5(const fs::path& path) {
+  constexpr std::string_view kDamaged = "a damaged HDF5 file";
+  const auto read = [&] {
+    return copy_of(bytes_of(format_of(path).value_or(std::string(kDamaged))));
+  };
+  const auto format = in_child({.processor_seconds = 2, .more_memory_bytes = kGiB}, read);
+  if (!format || text_of(*format) == kDamaged) return kDamaged;
+  if (text_of(*format) == kDatabaseFormat) return "a database";
+  return text_of(*format) == "octopir-results" ? "a results file" : "";
+}
+
 /// Which of octopir's own files `path` is; empty if none.
 std::string_view kind_of_file(const fs::path& path) {
-  if (is_hdf5(path)) {
-    const std::string format = format_of(path);
-    if (format == kDatabaseFormat) return "a database";
-    return format == "octopir-results" ? "a results file" : "";
-  }
+  if (is_hdf5(path)) return kind_of_hdf5(path);
   // The others start with the program's name, a letter, and a small version number.
   constexpr std::string_view kName = "octopir";
   std::array<u8, 10> head{};
@@ -73,28 +82,32 @@ void Output::check(const std::vector<fs::path>& inputs) const {
   if (is_standard()) return;
   for (const fs::path& input : inputs) refuse_overwriting(input, *path_);
   check_writable(*path_);
+  if (streams()) stream();
 }
 
 void Output::write(ByteView bytes) const {
-  if (streams()) return open_stream().write(bytes);
+  if (streams()) return stream().write(bytes);
   replace([&] { write_file(*path_, bytes); });
 }
 
 void Output::write_with(const std::function<std::string(const fs::path&)>& make) const {
   if (!streams()) return replace([&] { print(make(*path_)); });
 
-  File stream = open_stream();  // first, so that a pipe's reader sees its end if `make` fails
   const TemporaryFile scratch(fs::temp_directory_path() / "octopir-output");
   fs::permissions(scratch.path(), fs::perms::owner_read | fs::perms::owner_write);
   const std::string description = make(scratch.path());
   File made = scratch.open();
   Bytes piece(kMiB);
-  while (const u64 size = made.read(piece)) stream.write(ByteView(piece).first(size));
+  while (const u64 size = made.read(piece)) stream().write(ByteView(piece).first(size));
   std::fputs(description.c_str(), stderr);
 }
 
-File Output::open_stream() const {
-  return is_standard() ? File::standard_output() : File::for_streaming(*path_);
+File& Output::stream() const {
+  if (!stream_) {
+    stream_ = std::make_shared<File>(is_standard() ? File::standard_output()
+                                                   : File::for_streaming(*path_));
+  }
+  return *stream_;
 }
 
 void Output::replace(const std::function<void()>& commit) const {

@@ -24,7 +24,8 @@ class Output {
   /// For messages.
   std::string name() const;
 
-  /// Refuses, before any work, an output that cannot be written or is one of the `inputs`.
+  /// Refuses, before any work, an output that cannot be written or is one of the `inputs`. A pipe
+  /// is opened now, so that its reader sees its end if the work fails.
   void check(const std::vector<fs::path>& inputs) const;
 
   void write(ByteView bytes) const;
@@ -36,7 +37,7 @@ class Output {
  private:
   bool is_standard() const { return !path_ || *path_ == "-"; }
   bool streams() const { return is_standard() || is_stream(*path_); }
-  File open_stream() const;
+  File& stream() const;
 
   /// Runs `commit`, which replaces the plain file.
   void replace(const std::function<void()>& commit) const;
@@ -44,6 +45,7 @@ class Output {
   Content content_;
   std::optional<fs::path> path_;
   bool force_ = false;
+  mutable std::shared_ptr<File> stream_;
 };
 
 struct RecordOutput : Output {

@@ -69,7 +69,7 @@ class Inbox {
 std::string absence_of(const std::set<u64>& servers) {
   std::vector<std::string> names;
   names.reserve(servers.size());
-  for (const u64 server : servers) names.push_back(fmt::format("server {}", server));
+  for (const u64 server : servers) names.push_back(fmt::format("server {0} (query.{0})", server));
   return fmt::format("the repl{} missing from {}", names.size() == 1 ? "y is" : "ies are",
                      listed(names, "and"));
 }

@@ -35,7 +35,7 @@ std::string meaning_of(long http, const HttpRequest& request) {
     case 403:
       return "the server or a proxy does not let this client in; ask its operator";
     case 407:
-      return "a proxy wants a password; see the variable https_proxy";
+      return "a proxy wants a user and a password";
     case 408:
     case 504:
       return "the server or a proxy gave up waiting; its operator can allow more time";
@@ -85,7 +85,9 @@ class Transfer {
       add_header("Content-Type: application/octet-stream");
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body->size()));
       set(CURLOPT_POSTFIELDS, request.body->data());
-      // libcurl sends a request again if a used connection closes, or HTTP/2 refuses its stream.
+      // libcurl sends a request again if a used connection closes, if HTTP/2 refuses its stream, or
+      // if the server refuses the header Expect.
+      add_header("Expect:");
       set(CURLOPT_FRESH_CONNECT, 1L);
       set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
     }
@@ -169,6 +171,11 @@ class Transfer {
     const auto error = [&](Status kind, const std::string& why) {
       return Error(kind, fmt::format("{}: {}", request_.endpoint->url.text, why));
     };
+    if (const long tunnel = info<long>(CURLINFO_HTTP_CONNECTCODE); tunnel >= 300) {
+      return error(Status::environment,
+                   fmt::format("HTTP {} from the proxy that https_proxy names: {}", tunnel,
+                               meaning_of(tunnel, request_)));
+    }
     const long http = status();
     if (http >= 300 && http < 400) {
       return error(Status::bad_input,

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <fstream>
 
 #include "base/error.hpp"
@@ -44,9 +45,9 @@ void confine(ChildLimits limits) {
     }
     print(text_of(bytes));
   } catch (...) {
-    _exit(EXIT_FAILURE);
+    std::_Exit(EXIT_FAILURE);
   }
-  _exit(EXIT_SUCCESS);
+  std::_Exit(EXIT_SUCCESS);
 }
 
 Bytes read_to_end(int descriptor) {

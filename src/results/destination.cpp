@@ -118,6 +118,7 @@ bool Destination::make_way(ResultsFile& results) {
     }
   } catch (const Error& error) {
     if (error.status() != Status::bad_input) throw;
+    warn(fmt::format("cannot add to {}", error.what()));
   }
   owned_ = false;
   existing_ = Existing::keep;

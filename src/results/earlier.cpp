@@ -30,7 +30,8 @@ using h5::text_in;
 }
 
 void check_format(const fs::path& path, hid_t file) {
-  if (text_in(file, "format") == "octopir-results") return;
+  const bool has_cases = h5::check(H5Lexists(file, "cases", H5P_DEFAULT)) > 0;
+  if (has_cases && text_in(file, "format") == "octopir-results") return;
   fail(Status::bad_input, "{}: not a results file; give --resume one that octopir run wrote",
        path.string());
 }

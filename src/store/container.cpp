@@ -111,7 +111,10 @@ std::string read_text(hid_t file, const char* name) {
 }
 
 std::string read_format(hid_t file) {
-  return check(H5Aexists(file, "format")) > 0 ? read_text(file, "format") : "";
+  if (check(H5Aexists(file, "format")) == 0) return "";
+  // A results file keeps the text in the heap that write_text avoids.
+  if (check(H5Lexists(file, "cases", H5P_DEFAULT)) > 0) return "octopir-results";
+  return read_text(file, "format");
 }
 
 void refuse_foreign(hid_t file, const std::string& name) {
@@ -225,14 +228,13 @@ FileMap read_container(const File& file) {
   }
 }
 
-std::string format_of(const fs::path& path) {
-  if (!is_hdf5(path)) return {};
+std::optional<std::string> format_of(const fs::path& path) {
   h5::start();
   try {
     return read_format(Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, h5::unlocked_access())));
   } catch (const h5::Failure& failure) {
     failure.blame_system(path.string());
-    return {};
+    return std::nullopt;
   }
 }
 

@@ -2,6 +2,8 @@
 // are read and written without HDF5, which allows one thread at a time.
 #pragma once
 
+#include <optional>
+
 #include "store/file_map.hpp"
 
 namespace octopir {
@@ -20,8 +22,8 @@ FileMap create_container(const fs::path& path, const std::string& shown_as, cons
 /// is bad input.
 FileMap read_container(const File& file);
 
-/// The `format` attribute of an HDF5 file, which octopir's own have. Otherwise empty.
-std::string format_of(const fs::path& path);
+/// The attribute `format` of an HDF5 file: empty if it has none, and nothing if it cannot be read.
+std::optional<std::string> format_of(const fs::path& path);
 
 /// Fails as bad input: `file` is a damaged database.
 [[noreturn]] void fail_damaged(const File& file, std::string_view cause);

@@ -89,7 +89,8 @@ void DatabaseFile::read(ArrayIndex index, u64 offset, ByteSpan out) const {
   read_through(recent_, index, offset, out);
 }
 
-void DatabaseFile::read_through(RecentSpans& recent, ArrayIndex index, u64 offset, ByteSpan out) const {
+void DatabaseFile::read_through(RecentSpans& recent, ArrayIndex index, u64 offset,
+                                ByteSpan out) const {
   const Array& array = map_.arrays.at(index);
   while (!out.empty()) {
     const u64 span = offset / array.span_bytes;

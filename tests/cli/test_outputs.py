@@ -216,3 +216,25 @@ def test_another_nodes_file_is_swept_only_when_it_is_old(octopir, tmp_path):
             os.utime(tmp_path / name, (time.time() - days * 86400,) * 2)
         octopir(*SYNTH, "-o", "db.h5")
         assert [file.name for file in hidden(tmp_path)] == left
+
+
+def test_a_damaged_file_of_ours_is_kept_whatever_hdf5_makes_of_it(octopir, root, tmp_path):
+    octopir("synth", "-o", "db.h5", "--records", 8, "--record-bytes", 8)
+    results = (root / "tests/golden/results-v1.h5").read_bytes()
+    heap = results.index(b"GCOL")
+    damaged = [(tmp_path / "db.h5").read_bytes()[:3000]]
+    for at, bit in (heap + 25, 8), (heap + 26, 1):  # the length of the heap's first text
+        damaged.append(results[:at] + bytes([results[at] ^ bit]) + results[at + 1 :])
+    for number, content in enumerate(damaged):
+        (tmp_path / f"out{number}").write_bytes(content)
+        octopir.refuses("info", f"out{number}", timeout=60)
+        octopir("get", "db.h5", "--index", 0, "--scheme", "trivial", "-o", f"out{number}")
+        assert (tmp_path / f"#out{number}.1#").read_bytes() == content
+
+
+def test_a_pipes_reader_sees_its_end_when_a_lookup_fails(octopir, tmp_path):
+    octopir("synth", "-o", "db.h5", "--records", 8, "--record-bytes", 8)
+    os.mkfifo(tmp_path / "pipe")
+    with subprocess.Popen(["timeout", "60", "cat", tmp_path / "pipe"]) as reader:
+        octopir.refuses("get", "db.h5", "--index", 8, "-o", "pipe")
+    assert reader.returncode == 0

@@ -29,7 +29,7 @@ def test_a_key_from_standard_input_is_never_shown(octopir, servers):
     lying = ("--scheme", "chor", "--set", "faults.lying=[0]")
     for source, status in (("db.h5",), 1), ((url,), 1), (("db.h5", *lying), 3):
         done = octopir("get", *source, "--key", "-", stdin=b"hunter2\n", status=status)
-        assert "the key" in done.error
+        assert ("the key" if status == 1 else "checksum") in done.error
         assert "hunter2" not in done.error
     replies = ask(octopir, "--key", "hunter2")
     assert octopir.refuses("decode", "q/secret", *replies, status=1).endswith(
@@ -45,6 +45,7 @@ def test_several_keys_on_standard_input_do_not_pass_for_an_absent_one(octopir):
             message = octopir.refuses(*command, "--key", "-", stdin=keys)
             assert "one key at a time" in message
             assert "dir/b" not in message
+    assert "one key at a time" in octopir.refuses("get", "db.h5", "--key", "a\ndir/b")
     for key in b"dir/b", b"dir/b\n\n", b"dir/b\r", b"\xef\xbb\xbfdir/b\r\n":
         assert octopir("get", "db.h5", "--key", "-", stdin=key).stdout == FILES["dir/b"]
 
@@ -124,6 +125,15 @@ def test_a_query_is_not_sent_again_when_its_connection_drops(octopir, servers):
     with closing(Wiretap(server, drop_queries=True)) as tap:
         octopir.refuses("get", tap.url, "--index", 1, status=4)
         assert tap.queries == 1
+
+
+def test_a_long_query_is_not_sent_again_when_an_expectation_fails(octopir, servers):
+    octopir("synth", "-o", "db.h5", "--records", 300_000, "--record-bytes", 1)
+    real = servers.start("db.h5", "--scheme", "simplepir", "--set", "scheme.row_bytes=1")
+    proxy = servers.stand_in(lambda path, body: (417, b"") if body else real.request(path))
+    assert "HTTP 417" in octopir.refuses("get", proxy.url, "--index", 0)
+    (size,) = (size for path, size in proxy.seen if path == "/v1/answer")
+    assert size > 1 << 20
 
 
 def test_connections_are_closed_before_the_record_is_written(octopir, servers, tmp_path):

@@ -78,7 +78,6 @@ TEST(Files, AnOutputAppearsWholeOrNotAtAll) {
   {
     TemporaryFile abandoned(path);
     abandoned.open().write(bytes_of("a longer one"));
-    EXPECT_FALSE(abandoned.commit_if_free());
   }
   EXPECT_EQ(read_deck_text(path), "old");
   EXPECT_EQ(std::distance(fs::directory_iterator(scratch.path()), {}), 1);
