@@ -87,7 +87,7 @@ void add_views(const Case& job, const Outcome& outcome, Table& table) {
     table.push_back({fmt::format("server {}", server),
                      fmt::format("{} received {}{}{}", ranks_text(job.placement.ranks_of(server)),
                                  human_bytes(size),
-                                 size > sample.size() ? ", ending "
+                                 size > sample.size() ? ", starting "
                                  : sample.empty()     ? ""
                                                       : ": ",
                                  hex(sample))});

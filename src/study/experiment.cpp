@@ -35,13 +35,13 @@ void check_resources(const Case& job, const World& world) {
   }
 }
 
-/// The end of each server's first query, past any public key.
+/// The start of each server's first query. Two of dpf's keys have the same end.
 std::vector<Bytes> samples_of(const std::vector<std::vector<Query>>& queries) {
   constexpr u64 kSampleBytes = 16;
   std::vector<Bytes> samples;
   for (const std::vector<Query>& batch : queries) {
     const ByteView first = batch.front().bytes;
-    samples.push_back(copy_of(first.last(std::min<u64>(first.size(), kSampleBytes))));
+    samples.push_back(copy_of(first.first(std::min<u64>(first.size(), kSampleBytes))));
   }
   return samples;
 }
