@@ -86,21 +86,22 @@ TEST_F(Reading, AFileThatShrinksIsRefusedButOneThatIsReplacedOrTouchedIsNot) {
   const auto changed = open_database(path("db.h5"));
   fs::last_write_time(path("db.h5"), fs::last_write_time(path("db.h5")) + std::chrono::seconds(1));
   changed->load(0, got);
-  EXPECT_EQ(got, block_of(*synthetic_database(8, 8, 2), 0));
+  EXPECT_EQ(got, synthetic_database(8, 8, 2)->block(0));
   fs::resize_file(path("db.h5"), 100);
   EXPECT_THAT([&] { changed->load(0, got); }, fails(Status::bad_input, "changed while"));
 }
 
 TEST_F(Reading, ADatabaseCopiedOverAnOpenOneDoesNotPassWithItsOwnChecksums) {
+  Bytes got(8);
   pack_synthetic(8, 8, 2, path("other.h5"));
   for (const bool read_before : {false, true}) {
     pack_synthetic(8, 8, 1, path("db.h5"));
     const auto database = open_database(path("db.h5"));
-    if (read_before) block_of(*database, 0);
+    if (read_before) database->load(0, got);
     const auto time = fs::last_write_time(path("db.h5"));
     fs::copy_file(path("other.h5"), path("db.h5"), fs::copy_options::overwrite_existing);
     fs::last_write_time(path("db.h5"), time);
-    EXPECT_THAT([&] { block_of(*database, 0); }, fails(Status::bad_input, "fail their checksum"));
+    EXPECT_THAT([&] { database->load(0, got); }, fails(Status::bad_input, "fail their checksum"));
   }
 }
 
