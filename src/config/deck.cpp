@@ -103,7 +103,14 @@ void Deck::override_with(std::string_view assignment) {
 
   const std::string plain_key = without_sweep(key);
   if (plain_key == kPathKey) anchor(value, fs::current_path());
-  for (const std::string& excluded : excluded_by(plain_key)) remove(excluded);
+  // A new list for a swept key leaves the keys that take turns with it.
+  const auto sweeps_it = [&](const Axis& axis) {
+    return std::ranges::count(axis, plain_key, &Swept::key) > 0;
+  };
+  const bool new_list = key != plain_key && std::ranges::any_of(sweep_, sweeps_it);
+  for (const std::string& excluded : excluded_by(plain_key)) {
+    new_list&& excluded != plain_key ? fixed_.erase(excluded) : remove(excluded);
+  }
   set(key, {std::move(value), "--set"});
   overridden_ = true;
 }

@@ -176,6 +176,7 @@ SavedCase case_in(hid_t group) {
     saved.failure.emplace(static_cast<Status>(status), text_in(group, "status"));
   }
   if (!saved.measured) return saved;
+  saved.took_turns = number_in(group, "took_turns") != 0;
   saved.oversubscribed = number_in(group, "oversubscribed") != 0;
   saved.setup_cached = number_in(group, "setup_cached") != 0;
   saved.setup_seconds = std::ranges::max(h5::values_in(group, "seconds/setup"));

@@ -59,19 +59,23 @@ std::string describe_sweep(const Study& study, const SavedCases& cases) {
   table[0].insert(table[0].end(), {"ranks", "threads", "database", "set-up", "answer", "throughput",
                                    "up", "down", "result"});
   bool cached = false;
+  bool took_turns = false;
   bool oversubscribed = false;
   for (const auto& [k, saved] : cases) {
     if (!study.chosen.contains(k)) continue;
     Row& row = table.emplace_back(Row{std::to_string(k), printable(saved.scheme)});
     for (const std::string& key : keys) row.push_back(cell_of(study.settings_of(k), key));
-    row.insert(row.end(), {std::to_string(saved.ranks), std::to_string(saved.threads),
-                           human_bytes(saved.database_bytes)});
+    row.insert(row.end(), {std::to_string(saved.ranks) + (saved.took_turns ? " ~" : ""),
+                           std::to_string(saved.threads), human_bytes(saved.database_bytes)});
     std::ranges::move(figures_of(saved), std::back_inserter(row));
     row.push_back(verdict_of(saved));
+    took_turns |= saved.took_turns;
     cached |= saved.setup_cached;
     oversubscribed |= saved.oversubscribed;
   }
   std::string text = '\n' + columns(table);
+  if (took_turns)
+    text += "~ in turns: all the ranks played each server, and the time is one turn's\n";
   if (cached) text += "* cached: part of the set-up was read from the cache, and not computed\n";
   if (oversubscribed) text += "! oversubscribed: there were more threads than cores\n";
   return text;

@@ -21,6 +21,7 @@ struct SavedCase {
 
   bool measured = false;  ///< every pass ran, and so there is the rest
   bool oversubscribed = false;
+  bool took_turns = false;
   bool setup_cached = false;
   double setup_seconds = 0;   ///< of the slowest rank
   double answer_seconds = 0;  ///< the median

@@ -44,7 +44,10 @@ def test_schemes_are_completed(octopir):
     ("words", "offered"),
     [
         (["sy"], ["synth"]),
-        (["run", "a.toml", "--set", "scheme.mod"], ["scheme.mode=", "scheme.modulus_bits="]),
+        (
+            ["run", "a.toml", "--set", "scheme.mod"],
+            ["scheme.mode=", "scheme.moduli=", "scheme.modulus_bits="],
+        ),
         (["run", "a"], []),
     ],
 )

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import time
 
+import h5py
 import pytest
 from servers import wait_until
 
@@ -63,7 +64,8 @@ def test_a_file_of_another_kind_is_kept_and_every_product_can_be_piped(octopir, 
 
 def test_a_record_spares_only_octopirs_own_files(octopir, root, exchange, tmp_path):
     out = tmp_path / "out"
-    for anything in b"notes", b"octopirs are rare", b"\x89HDF\r\n\x1a\n and no more":
+    h5py.File(out, "w").close()
+    for anything in b"notes", b"octopirs are rare", out.read_bytes():
         out.write_bytes(anything)
         assert not octopir(*GET, "b", "-o", out).error
     own = [tmp_path / name for name in ("db.h5", "public", "lookup/query.0", "reply.0")]

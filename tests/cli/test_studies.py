@@ -86,6 +86,9 @@ def test_the_shipped_deck_holds_strong_and_weak_scaling(octopir, root):
         *[(1, 64), (2, 64), (4, 64)],
         *[(1, 16), (2, 32), (4, 64)],
     ]
+    smaller = sets("sweep.database.bytes=['8 MiB']", "sweep.database.bytes_per_rank=['1 MiB']")
+    cases = planned(octopir, [root / "inputs/scaling.toml", *smaller], "database_bytes")
+    assert sorted(size >> 20 for (size,) in cases) == [1] * 3 + [2] * 3 + [4] * 3 + [8] * 9
 
 
 @pytest.mark.parametrize(
@@ -162,4 +165,5 @@ def test_a_set_up_from_the_cache_is_marked(octopir):
     done = octopir(*RUN, *sets("run.ranks=1"), *sweep)
     assert saved(octopir, "setup_cached") == [(0,), (1,), (0,), (0,)]
     assert [row["set-up"].endswith("*") for row in last_table(done)] == [False, True, False, False]
+    assert [row["ranks"] for row in last_table(done)] == ["1", "1", "1 ~", "1 ~"]
     assert done.stdout.count(b"(cached)") == 1

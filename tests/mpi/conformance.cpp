@@ -197,7 +197,9 @@ TEST_P(Halves, TheRepliesThatAProfileNeedsAreEnough) {
 
 /// A remote client rebuilds the scheme from these.
 TEST_P(Halves, EveryOptionIsAmongTheParameters) {
-  const Settings settings = checked_settings(deck(), 0);
+  Settings settings = checked_settings(deck(), 0);
+  // At its default this one is left out, so that released messages keep their bytes.
+  if (GetParam() == "ntru") settings.set("scheme.moduli", {{std::string("dai")}, "test"});
   const Figures parameters = make_scheme({9, 40}, settings).profile.parameters;
   for (const Option& option : scheme_type(settings).options) {
     EXPECT_THAT(parameters, testing::Contains(testing::Key(option.name)));

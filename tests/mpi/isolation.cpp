@@ -100,7 +100,9 @@ TEST(Isolation, AShareReachesItsOwnGroupAndNoOther) {
 
     const Placement placement{ranks.size(), servers};
     for (u64 s = 0; s < servers; ++s) {
-      EXPECT_EQ(was_heard(heard, shares[s][0].bytes), placement.ranks_of(s).contains(ranks.rank()))
+      const bool stays_put = placement.ranks_of(s) == Range{0, 1};  // with the rank that made it
+      EXPECT_EQ(was_heard(heard, shares[s][0].bytes),
+                placement.ranks_of(s).contains(ranks.rank()) && !stays_put)
           << "share " << s << " of " << servers;
     }
   }

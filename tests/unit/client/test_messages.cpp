@@ -57,6 +57,8 @@ TEST(ListenAddress, KnowsLoopback) {
 Settings naming(const std::string& scheme) {
   Settings settings = accepting_weak(Settings());
   settings.set("scheme.name", {{scheme}, "test"});
+  // At its default this one is left out, so that released messages keep their bytes.
+  if (scheme == "ntru") settings.set("scheme.moduli", {{std::string("dai")}, "test"});
   return settings;
 }
 
