@@ -1,5 +1,7 @@
 #include "pack/cuckoo.hpp"
 
+#include <algorithm>
+#include <new>
 #include <numeric>
 
 namespace octopir::keyed {
@@ -10,49 +12,70 @@ namespace {
 class Walk {
  public:
   Walk(std::span<const Piece> pieces, u64 capacity, Table table)
-      : pieces_(pieces), table_(table), filling_(table.blocks), room_(table.blocks, capacity) {
-    for (std::vector<u64>& block : filling_) block.reserve(pieces.size() / table.blocks + 2);
+      : pieces_(pieces), table_(table), held_(table.blocks), room_(table.blocks, capacity) {
+    if (std::max<u64>(pieces.size(), table.blocks) >> 32 != 0) throw std::bad_alloc();
+    for (std::vector<Held>& block : held_) block.reserve(pieces.size() / table.blocks + 2);
   }
+
+  bool insert_all(std::span<const u64> order) {
+    return std::ranges::all_of(order, [&](u64 piece) { return insert(piece); });
+  }
+
+  Filling filling() const {
+    Filling filling(held_.size());
+    for (u64 block = 0; block < held_.size(); ++block) {
+      filling[block].reserve(held_[block].size());
+      for (const Held& piece : held_[block]) filling[block].push_back(piece.number);
+    }
+    return filling;
+  }
+
+ private:
+  /// A piece with all that moving it takes, as the walk's time goes into misses of the cache.
+  struct Held {
+    u32 number;
+    u32 bytes;
+    u32 one;
+    u32 other;
+  };
+
+  struct Evicted {
+    Held piece;
+    u64 from;
+  };
 
   bool insert(u64 piece) {
     constexpr u64 kMostMoves = 500;
-    homeless_.assign(1, {piece, table_.blocks});
-    for (u64 moves = 0; !homeless_.empty(); ++moves) {
+    const auto [one, other] = pieces_[piece].hash.candidates(table_.blocks, table_.seed);
+    const auto narrow = [](u64 number) { return static_cast<u32>(number); };
+    place({narrow(piece), narrow(pieces_[piece].bytes), narrow(one), narrow(other)}, table_.blocks);
+    for (u64 moves = 1; !homeless_.empty(); ++moves) {
       if (moves == kMostMoves) return false;
       const Evicted next = homeless_.back();
       homeless_.pop_back();
-      place(next);
+      place(next.piece, next.from);
     }
     return true;
   }
 
-  Filling filling() && { return std::move(filling_); }
-
- private:
-  struct Evicted {
-    u64 piece;
-    u64 from;  ///< a block, or their count for a new piece
-  };
-
-  void place(Evicted evicted) {
-    const Piece& piece = pieces_[evicted.piece];
-    const auto [one, other] = piece.hash.candidates(table_.blocks, table_.seed);
-    u64 block = room_[one] >= room_[other] ? one : other;
-    if (room_[block] < piece.bytes && block == evicted.from) block = one + other - block;
+  /// `from` is a block, or their count for a new piece.
+  void place(Held piece, u64 from) {
+    u64 block = room_[piece.one] >= room_[piece.other] ? piece.one : piece.other;
+    if (room_[block] < piece.bytes && block == from) block = u64{piece.one} + piece.other - block;
     while (room_[block] < piece.bytes) evict(block, piece.bytes - room_[block]);
-    filling_[block].push_back(evicted.piece);
+    held_[block].push_back(piece);
     room_[block] -= piece.bytes;
   }
 
   /// Of two random pieces, the smaller if it makes enough room: it is the easier to place again.
   void evict(u64 block, u64 lacking_bytes) {
-    std::vector<u64>& held = filling_[block];
-    u64* small = &held[random_below(held.size())];
-    u64* large = &held[random_below(held.size())];
-    if (pieces_[*small].bytes > pieces_[*large].bytes) std::swap(small, large);
-    u64& victim = pieces_[*small].bytes >= lacking_bytes ? *small : *large;
+    std::vector<Held>& held = held_[block];
+    Held* small = &held[random_below(held.size())];
+    Held* large = &held[random_below(held.size())];
+    if (small->bytes > large->bytes) std::swap(small, large);
+    Held& victim = small->bytes >= lacking_bytes ? *small : *large;
     homeless_.push_back({victim, block});
-    room_[block] += pieces_[victim].bytes;
+    room_[block] += victim.bytes;
     victim = held.back();
     held.pop_back();
   }
@@ -61,7 +84,7 @@ class Walk {
 
   std::span<const Piece> pieces_;
   Table table_;
-  Filling filling_;
+  std::vector<std::vector<Held>> held_;
   std::vector<u64> room_;
   std::vector<Evicted> homeless_;
   u64 draws_ = 0;
@@ -95,16 +118,14 @@ Table Cuckoo::find_table() const {
   const u64 fewest = fewest_blocks(pieces_, capacity_);
   for (u64 seed = 0;; ++seed) {
     const Table table{fewest + fewest * (seed + 2) / 32, seed};
-    if (fill(table)) return table;
+    if (Walk(pieces_, capacity_, table).insert_all(order_)) return table;
   }
 }
 
 std::optional<Filling> Cuckoo::fill(Table table) const {
   Walk walk(pieces_, capacity_, table);
-  for (const u64 piece : order_) {
-    if (!walk.insert(piece)) return std::nullopt;
-  }
-  return std::move(walk).filling();
+  if (!walk.insert_all(order_)) return std::nullopt;
+  return walk.filling();
 }
 
 }  // namespace octopir::keyed

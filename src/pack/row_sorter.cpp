@@ -56,6 +56,10 @@ void RowSorter::add(const Hash& hash, const Entry& row) {
   append(bin.open, bytes_of_plain(head));
   append(bin.open, bytes_of(row.rows));
   bin.bytes += bytes;
+  // The processor cannot follow 256 streams, and the reader would wait for each store.
+  for (const u64 ahead : {64, 128}) {
+    __builtin_prefetch(bin.open.data() + std::min(bin.open.size() + ahead, kRunBytes), 1);
+  }
   if (bytes > kRunBytes) {
     close_run(bin);
     bin.open.shrink_to_fit();

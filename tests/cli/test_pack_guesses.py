@@ -260,7 +260,7 @@ def random_file(draw):
             body[i] = separator.join(plain)
             if cell == column:
                 keys[i] = text
-    elif damage == "joined" and width > 1:  # two keys joined are just another key
+    elif damage == "joined" and width > 1 and len(body) > 2:  # or nothing could show it
         body[at : at + 2] = [body[at] + body[at + 1]]
     elif damage in {"comment", "blank", "note"}:
         body.insert(at, {"comment": "# a, b; c", "blank": "", "note": "see below"}[damage])
