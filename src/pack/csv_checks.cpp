@@ -49,10 +49,7 @@ constexpr Doubt kLikeComment{"with '#' at the start, kept as data",
                              "give --comment '#' to skip such lines, or else --comment none"};
 
 const Doubt* doubt_about_whole_line(std::string_view key, std::string_view line) {
-  u8 marks = 0;
-  for (const char c : key)
-    marks |= c == ',' || c == ';' || c == '|' || c == ':' || c == ' ' ? 1 : 0;
-  if (marks == 0 || line.starts_with('"')) return nullptr;
+  if (!has_one_of<',', ';', '|', ':', ' '>(key) || line.starts_with('"')) return nullptr;
   const bool is_url = key.find("://") != key.npos;
   if (!is_url && key.find_first_of(",;|") != key.npos) return &kWholeLine;
   if (key.find(':') != key.npos && !has_own_colons(key)) return &kWholeLine;
@@ -121,9 +118,7 @@ const Doubt* RowChecks::doubt_about_separator(const Splitter& row, std::string_v
   if (separator == ':' && has_own_colons(text)) return &kCutAtColon;
   // Values seldom hold tabs, so one is proof enough.
   if (row.size() == 1 || text.starts_with('"') || separator == '\t') return nullptr;
-  u8 marks = 0;
-  for (const char c : row[0]) marks |= c == ',' || c == ';' || c == '\t' || c == '|' ? 1 : 0;
-  if (marks == 0) return nullptr;
+  if (!has_one_of<',', ';', '\t', '|'>(row[0])) return nullptr;
   const auto fits = [&](char other) {
     return row[0].find(other) != text.npos &&
            std::cmp_equal(std::ranges::count(text, other) + 1, dialect_.width);

@@ -19,9 +19,7 @@ constexpr Doubt kCommentInKey{"whose key has the comment's mark in it, with no s
 
 /// Appends a field, and returns where it is spelled, within any quotes.
 Range append_field(std::string& row, std::string_view field) {
-  u8 special = 0;
-  for (const char c : field) special |= c == ',' || c == '"' || c == '\r' || c == '\n' ? 1 : 0;
-  if (special == 0) return {row.size(), row.append(field).size()};
+  if (!has_one_of<',', '"', '\r', '\n'>(field)) return {row.size(), row.append(field).size()};
   const u64 begin = (row += '"').size();
   for (const char c : field) row.append(c == '"' ? 2 : 1, c);
   return {begin, (row += '"').size() - 1};

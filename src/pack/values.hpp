@@ -1,6 +1,7 @@
 // What a piece of a user's text looks like.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 namespace octopir {
@@ -13,6 +14,19 @@ inline bool is_blank(std::string_view text) {
 }
 
 inline bool is_digit(char c) { return '0' <= c && c <= '9'; }
+
+/// By a table: of several comparisons, GCC makes a branch that random digits defeat.
+template <unsigned char... kWanted>
+bool has_one_of(std::string_view text) {
+  static constexpr auto kIsWanted = [] {
+    std::array<unsigned char, 256> table{};
+    ((table[kWanted] = 1), ...);
+    return table;
+  }();
+  unsigned found = 0;
+  for (const unsigned char byte : text) found |= kIsWanted[byte];
+  return found != 0;
+}
 
 /// IPv4 or IPv6, in brackets or not, and with any zone, prefix length or port.
 bool is_ip_address(std::string_view text);
