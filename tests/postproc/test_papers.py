@@ -18,7 +18,7 @@ import pytest
 
 from octopir.papers import report
 from octopir.papers.cases import Cases
-from octopir.papers.comparison import compare, rounds_to
+from octopir.papers.comparison import Comparison, compare, rounds_to
 from octopir.papers.page_cache import is_cached, uncached
 from octopir.papers.values import load_papers
 
@@ -242,6 +242,29 @@ def test_a_plot_has_the_papers_marks_and_a_panel_for_each_version(cases):
     ours, theirs = panels[1].get_lines()
     assert list(ours.get_ydata()) == [each.ours for each in found[2:]]
     assert list(theirs.get_ydata()) == [5, 28]
+
+
+def plot_with(paper, name, ran, remark=""):
+    """The table's plot, with a time of 1 for each value that `ran`."""
+    (table,) = (t for t in PAPERS[paper].tables if t.name == name)
+    found = [Comparison(v, 1.0, remark) if ran(v) else Comparison(v) for v in table.values]
+    return report.plot_of(table, found)
+
+
+def test_a_plot_says_whose_each_line_is():
+    figure = plot_with("unal-savas", "Table VII", lambda v: v.row == "8 items" and v.column <= 2)
+    labels = [text.get_text() for text in figure.legends[0].get_texts()]
+    assert labels[:2] == ["8 items", "64 items (only the paper's)"]
+    assert labels[-2:] == ["filled: ours", "hollow: the paper's"]
+    assert list(figure.axes[0].get_xticks()) == [1, 2, 4, 8, 16]
+
+
+def test_a_lone_panel_names_its_version_and_what_is_amiss():
+    figure = plot_with("aguilar-melchor", "Figure 7", lambda v: not v.setup.gpu, "oversubscribed")
+    assert [axes.get_title() for axes in figure.axes] == ["one thread"]
+    (notes,) = figure.artists
+    assert "insecure" in notes.get_text()
+    assert "oversubscribed" in notes.get_text()
 
 
 def test_a_signal_ends_the_case_and_leaves_no_half_of_it(start, tmp_path):

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
@@ -14,7 +16,6 @@ from octopir.figures import (
     GREY,
     SCHEMES,
     add_legend,
-    labelled,
     log_axis,
     look,
     new_figure,
@@ -36,6 +37,7 @@ KINDS = {
 }
 
 _THEIRS: dict[str, Any] = {"linestyle": ":", "fillstyle": "none", "markersize": 7}
+_LATTICE_DECKS = ("aguilar-melchor/figure7", "aguilar-melchor/sizes", "olumofin-goldberg/lattice")
 
 T = TypeVar("T")
 
@@ -86,6 +88,37 @@ def _looks(rows: Sequence[str]) -> dict[str, dict[str, Any]]:
     return {row: look(series) for series, row in enumerate(rows)}
 
 
+def _column_axis(axes: Axes, table: Table, columns: Sequence[int]) -> None:
+    log_axis(axes.xaxis, table.heading[:1].upper() + table.heading[1:], "number")
+    if len(columns) <= 6 and max(columns) < 1000:  # such as threads, which are no powers of ten
+        axes.set_xticks(columns)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+
+
+def _legend(drawn: Sequence[Comparison], styles: dict[str, dict[str, Any]]) -> dict[str, Artist]:
+    ours = {each.value.row for each in drawn if each.ours is not None}
+    theirs = {each.value.row for each in drawn if each.value.published}
+    entries: dict[str, Artist] = {}
+    for row, style in styles.items():
+        if row in ours:
+            entries[_marked(row)] = sample(**style)
+        elif row in theirs:
+            entries[f"{_marked(row)} (only the paper's)"] = sample(**style | _THEIRS)
+    if theirs:
+        entries["filled: ours"] = sample(color=GREY, marker="o")
+        entries["hollow: the paper's"] = sample(color=GREY, marker="o", **_THEIRS)
+    return entries
+
+
+def _notes(drawn: Sequence[Comparison]) -> list[str]:
+    notes = []
+    if all(each.value.setup.deck in _LATTICE_DECKS for each in drawn):
+        notes.append("The scheme is aguilar-gaborit, which is insecure.")
+    if remarks := _distinct(c.remark for c in drawn if c.ours is not None and c.remark):
+        notes.append(f"Some of our points have a remark in the table: {'; '.join(remarks)}.")
+    return notes
+
+
 @styled()
 def plot_of(table: Table, found: Sequence[Comparison]) -> Figure | None:
     """A panel for each version that has a curve."""
@@ -94,27 +127,28 @@ def plot_of(table: Table, found: Sequence[Comparison]) -> Figure | None:
     versions = _distinct(version for (version, _), count in counts.items() if count > 1)
     if not versions:
         return None
+    drawn = [each for each in found if each.value.version in versions]
+    columns = {c.value.column for c in drawn if c.ours is not None or c.value.published}
+    styles = _looks(_distinct(each.value.row for each in found))
     figure, panels = new_figure(len(versions))
     for version, axes in zip(versions, panels, strict=True):
-        for row, style in _looks(_distinct(c.value.row for c in found)).items():
+        for row, style in styles.items():
             own = [c for c in found if (c.value.version, c.value.row) == (version, row)]
             if ours := [(c.value.column, c.ours) for c in own if c.ours is not None]:
                 axes.plot(*zip(*ours, strict=True), label=row, **style)
             if theirs := [(c.value.column, float(p)) for c in own if (p := c.value.published)]:
-                axes.plot(*zip(*theirs, strict=True), label="" if ours else row, **style | _THEIRS)
-        axes.set_title(version if len(versions) > 1 else "")
-        log_axis(axes.xaxis, table.heading[:1].upper() + table.heading[1:], "number")
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        log_axis(axes.yaxis, _quantity(table, found[0].value.unit), "number")
+                axes.plot(*zip(*theirs, strict=True), **style | _THEIRS)
+        if table.plot.startswith("Speed-up"):
+            axes.axhline(1, color=GREY, linewidth=0.7, zorder=1)
+        axes.set_title("" if version == "ours" else version)
+        _column_axis(axes, table, sorted(filter(None, columns)))
+        log_axis(axes.yaxis, _quantity(table, found[0].value.unit) * (axes is panels[0]), "number")
     if len(panels) > 1:
         limits = [limit for axes in panels for limit in axes.get_ylim()]
         for axes in panels:
             axes.set_ylim(min(limits), max(limits))
             log_axis(axes.yaxis, axes.get_ylabel(), "number")
-    entries = {_marked(row): line for row, line in labelled(figure).items()}
-    if any(each.value.published for each in found):
-        entries["the paper's"] = sample(color=GREY, marker="o", **_THEIRS)
-    add_legend(figure, entries)
+    add_legend(figure, _legend(drawn, styles), _notes(drawn))
     return figure
 
 
