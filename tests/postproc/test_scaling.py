@@ -127,10 +127,50 @@ def test_spoilt_times_are_marked_in_tables(spoilt, made_up, tmp_path, capsys):
         marks = [row["oversubscribed"] + row["setup_cached"] for row in csv.DictReader(file)]
     assert marks == ["00", "01", "10", ""]
     table = (tmp_path / "cases.tex").read_text()
-    assert "inspire, 2 ranks & 1,000 B & 24 B & 2.00 s+ & 1.00 s &" in table
-    assert (
-        r"4 & 4 & 1 & 1.00 s{*} & 1.00 & 25\% \\" in (tmp_path / "strong-scaling.tex").read_text()
-    )
+    assert "inspire, 2 ranks & 1,000 B & 24 B & 2.00 s{*} & 1.00 s &" in table
+    assert r"4 & 4 & 1 & 1.00 s! & 1.00 & 25\% \\" in (tmp_path / "strong-scaling.tex").read_text()
+
+
+def test_servers_in_turn_are_marked_in_tables(made_up, tmp_path):
+    assert main([str(made_up(*GOLDBERG)), "--latex", str(tmp_path)]) == 0
+    for name, cell in ("cases", "5.00 s"), ("strong-scaling", "5.00 s"), ("network", "2 ranks"):
+        table = (tmp_path / f"{name}.tex").read_text()
+        assert cell + r"\textasciitilde{} &" in table
+        assert r"\textasciitilde{} in turns" in table
+        assert r"16.0 s\textasciitilde" not in table
+
+
+def test_the_network_plot_and_table_name_each_quickest_run(made_up, tmp_path):
+    small = [run("inspire", 1, 4, database_bytes=MIB), run("chor", 2, 1, database_bytes=MIB)]
+    file = made_up(*small, run("inspire", 1, 4), run("inspire", 4, 1))
+    cases = frames.cases(file)
+    words = words_of(plots.response_time(cases))
+    assert "for 1 MiB, 256 B records: inspire on 1 rank; chor on 2 ranks." in words
+    assert "for 64 MiB, 256 B records: inspire on 4 ranks." in words
+    assert "from a run on 1 rank." in words_of(plots.response_time(cases[cases["ranks"] == 1]))
+    assert main([str(file), "--latex", str(tmp_path)]) == 0
+    assert "64.0 MiB & 256 B & inspire & 4 ranks &" in (tmp_path / "network.tex").read_text()
+
+
+def test_one_size_for_a_rank_is_one_panel_whatever_the_servers(made_up):
+    grows = json.dumps({"database.bytes_per_rank": "1 MiB"})
+    shapes = [(scheme, n) for scheme in ("chor", "inspire") for n in (1, 2, 4)]
+    file = made_up(*(run(s, n, n, database_bytes=n * MIB, settings=grows) for s, n in shapes))
+    figure = plots.weak_scaling(frames.cases(file))
+    _, efficiencies = figure.axes
+    assert curves(efficiencies)["chor, 1 MiB a rank"] == [[1, 1], [2, 0.5]]
+    assert curves(efficiencies)["inspire, 1 MiB a rank"] == [[1, 1], [2, 0.5], [4, 0.25]]
+    words = words_of(figure)
+    assert "The 2 servers of chor divide the job's ranks" in words
+    assert "(chor on 1 rank): the servers took turns" in words
+
+
+@pytest.mark.parametrize(("schemes", "lowest"), [(2, 1), (3, 8)])
+def test_the_time_axis_makes_room_only_for_ideals_that_are_drawn(made_up, schemes, lowest):
+    """No run gains from its ranks. The quickest pass takes 8 s, and the ideal falls to 1 s."""
+    shapes = [(scheme, ranks) for scheme in list(SERVERS)[:schemes] for ranks in (4, 64)]
+    times, _ = plots.strong_scaling(frames.cases(made_up(*(run(*s, 16) for s in shapes)))).axes
+    assert lowest / 1.5 < times.get_ylim()[0] < lowest
 
 
 @pytest.mark.parametrize(
@@ -208,8 +248,8 @@ def test_one_job_and_one_report_give_both_studies_of_three_schemes(octopir, root
     schemes = ("chor", "dpf", "simplepir")
     for weak, name, size in (False, "strong", "1 MiB"), (True, "weak", "256 KiB a rank"):
         table = (tmp_path / f"{name}-scaling.tex").read_text()
-        assert all(f"\n{scheme}, " in table for scheme in schemes)
-        assert "Left out, 2 cases (chor on 1 rank; dpf on 1 rank)" in table
+        assert all(f"\n{scheme}, {size} &" in table for scheme in schemes)
+        assert "Left out, 2 cases (chor on 1 rank; dpf on 1 rank): the servers took turns" in table
         study = plots.scaling(cases, weak, "ranks")
         assert study.left_out.empty
         counts = study.points.groupby("series")["count"].agg(list).to_dict()

@@ -8,11 +8,16 @@ from octopir import plots
 from octopir._table import MARKS, Table
 from octopir.units import human_bit_rate, human_bytes, human_rate, human_seconds
 
-_SIGNS = {"oversubscribed": "*", "setup_cached": "+"}
+# As in the table that ends a sweep, in src/results/overview.cpp.
+_SIGNS = {"setup_cached": "*", "oversubscribed": "!", "took_turns": "~"}
+_MEANINGS = {name: mark.meaning for name, mark in MARKS.items()} | {
+    "took_turns": "in turns: all the ranks played each server"
+}
 
 
-def _legend(used: set[str]) -> list[str]:
-    return [f"{_SIGNS[name]} {MARKS[name].meaning}" for name in _SIGNS if name in used]
+def _legend(rows: pd.DataFrame) -> list[str]:
+    used = (name for name in _SIGNS if name in rows and (rows[name] == 1).any())
+    return [f"{_SIGNS[name]} {_MEANINGS[name]}" for name in used]
 
 
 def of_cases(cases: pd.DataFrame) -> Table:
@@ -23,22 +28,22 @@ def of_cases(cases: pd.DataFrame) -> Table:
             name,
             human_bytes(case["query_bytes"]),
             human_bytes(case["reply_bytes"]),
-            human_seconds(case["setup_seconds"]) + _sign(case, "setup_cached"),
-            human_seconds(case["answer_seconds"]) + _sign(case, "oversubscribed"),
+            human_seconds(case["setup_seconds"]) + _signs(case, "setup_cached"),
+            human_seconds(case["answer_seconds"]) + _signs(case, "oversubscribed", "took_turns"),
             human_rate(case["throughput"]),
         ]
         for name, (_, case) in zip(
             plots.names(good, ["oversubscribed"]), good.iterrows(), strict=True
         )
     ]
-    notes = _legend({name for name in _SIGNS if (good[name] == 1).any()})
+    notes = _legend(good)
     if failed := len(cases.drop_duplicates(["file", "case"])) - len(good):
         notes.append(f"Left out, as they failed: {failed:,} of the cases.")
     return Table(("case", "query", "reply", "set-up", "answer", "throughput"), rows, notes)
 
 
-def _sign(row: "pd.Series[float]", mark: str) -> str:
-    return _SIGNS[mark] if row[mark] == 1 else ""
+def _signs(row: "pd.Series[float]", *marks: str) -> str:
+    return "".join(_SIGNS[mark] for mark in marks if row[mark] == 1)
 
 
 def of_scaling(study: plots.Scaling) -> Table:
@@ -49,7 +54,7 @@ def of_scaling(study: plots.Scaling) -> Table:
                 [
                     "" if place else str(series),
                     *(f"{point[name]:,}" for name in _counts(study)),
-                    human_seconds(point["seconds"]) + _sign(point, "oversubscribed"),
+                    human_seconds(point["seconds"]) + _signs(point, "oversubscribed", "took_turns"),
                     f"{point['speed_up']:,.2f}"
                     if point["speed_up"] >= 0.1
                     else f"{point['speed_up']:.4f}",
@@ -65,7 +70,7 @@ def of_scaling(study: plots.Scaling) -> Table:
     notes = [
         "The first row of each series is its baseline.",
         *study.remarks(),
-        *_legend({"oversubscribed"} if study.points["oversubscribed"].any() else set()),
+        *_legend(study.points),
         *study.omissions(),
     ]
     return Table(("series", *counts, "time", "speed-up", "efficiency"), rows, notes)
@@ -84,14 +89,19 @@ def _speeds(low: float, high: float) -> str:
 
 
 def of_crossovers(cases: pd.DataFrame) -> Table:
+    runs = plots.quickest_runs(cases)
     rows = [
         [
             human_bytes(size),
             human_bytes(record),
             name,
+            (run["run"] or "-") + _signs(run, "oversubscribed", "took_turns"),
             "-" if high == math.inf else _speeds(0, below),
             _speeds(low, high),
         ]
-        for size, record, name, below, low, high in plots.crossovers(cases).to_numpy()
+        for (size, record, name, below, low, high), (_, run) in zip(
+            plots.crossovers(cases).to_numpy(), runs.iterrows(), strict=True
+        )
     ]
-    return Table(("database", "record", "scheme", "beats downloading", "is the fastest"), rows)
+    headings = ("database", "record", "scheme", "quickest run", "beats downloading")
+    return Table((*headings, "is the fastest"), rows, _legend(runs))

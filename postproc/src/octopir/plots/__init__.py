@@ -5,7 +5,7 @@ left out, and cases that differ in nothing count as one, by their median.
 """
 
 from octopir.plots._efficiency import AXES, Axis, Scaling, scaling
-from octopir.plots._network import crossovers, response_time
+from octopir.plots._network import crossovers, quickest_runs, response_time
 from octopir.plots._scaling import speed_up, strong_scaling, weak_scaling
 from octopir.plots._series import MOST_PANELS, NothingToPlot, measured, names
 from octopir.plots._sizes import message_bytes, throughput_by_size
@@ -23,6 +23,7 @@ __all__ = [
     "message_bytes",
     "names",
     "phases",
+    "quickest_runs",
     "rank_times",
     "response_time",
     "scaling",

@@ -26,7 +26,8 @@ class Scaling:
     points: pd.DataFrame
     """A row for each point: "series", which is "name" and "size" together, "scheme", "baseline",
     "count" along the axis, "ranks", "threads", "nodes", "seconds", "min_seconds", "max_seconds",
-    "speed_up", "efficiency", "took_turns" and "oversubscribed"."""
+    "speed_up", "efficiency", "took_turns", "oversubscribed" and "shares", which is how many times
+    "size" each rank holds in a weak study along cores, and otherwise 1."""
     left_out: pd.DataFrame
     """A row for each case that is no point: "file", "case", "scheme", "ranks" and "reason"."""
     axis: Axis
@@ -35,9 +36,13 @@ class Scaling:
     several_servers: bool
 
     def remarks(self) -> list[str]:
-        if self.axis == "cores" or not self.points["took_turns"].any():
-            return []
-        return ["Where servers took turns, the time is the slowest one's times their number."]
+        if self.axis != "cores" and self.points["took_turns"].any():
+            return ["Where servers took turns, the time is the slowest one's times their number."]
+        return [
+            f"The {shares} servers of {listed(rows['scheme'].unique())} divide the job's ranks, "
+            f"so each of those reads {shares} times the stated share."
+            for shares, rows in self.points[self.points["shares"] > 1].groupby("shares")
+        ]
 
     def omissions(self) -> list[str]:
         """A sentence for each reason to leave cases out."""
@@ -53,10 +58,13 @@ class Scaling:
         return sentences
 
 
+def _sized_by_rank(cases: pd.DataFrame) -> "pd.Series[bool]":
+    return cases.reindex(columns=_PER_RANK).notna().any(axis=1)
+
+
 def _of_the_kind(cases: pd.DataFrame, weak: bool) -> pd.DataFrame:
     """Where both studies were run, each has its own cases."""
-    grows = cases.reindex(columns=_PER_RANK).notna().any(axis=1)
-    own = cases[grows == weak]
+    own = cases[_sized_by_rank(cases) == weak]
     return (cases if own.empty else own).drop_duplicates(["file", "case"])
 
 
@@ -75,6 +83,14 @@ def _along(cases: pd.DataFrame, axis: Axis) -> pd.DataFrame:
     )
 
 
+def _with_parts(cases: pd.DataFrame, over: str, weak: bool, axis: Axis) -> pd.DataFrame:
+    """The database over "parts" is what stays the same along a series. Where the deck gives a size
+    for each rank, that is the one, so that its schemes meet in one panel whatever their servers."""
+    by_rank = _sized_by_rank(cases) & (weak and axis == "cores" and over == "ranks")
+    parts = cases["count"].mask(by_rank, cases["ranks"]) if weak else 1
+    return cases.assign(by_rank=by_rank, parts=parts)
+
+
 def _varying(over: str, weak: bool) -> list[str]:
     machine = ["ranks", "nodes", "streamed"] if over == "ranks" else ["threads"]
     return [*machine, "oversubscribed", *["database_bytes"] * weak]
@@ -82,7 +98,7 @@ def _varying(over: str, weak: bool) -> list[str]:
 
 def _families(cases: pd.DataFrame, over: str, weak: bool, axis: Axis) -> Iterator[pd.DataFrame]:
     """Cases that differ only in their ranks, or only in their threads, and in what follows."""
-    keys = [names(cases, _varying(over, weak)), cases["records"] / (cases["count"] if weak else 1)]
+    keys = [names(cases, _varying(over, weak)), cases["records"] / cases["parts"]]
     if axis == "nodes":
         keys.append(cases["ranks"] / cases["nodes"])
     varied = cases.groupby(keys)[over].transform("nunique") > 1  # at once: most of a sweep is not
@@ -91,10 +107,11 @@ def _families(cases: pd.DataFrame, over: str, weak: bool, axis: Axis) -> Iterato
 
 def _without_clashes(rows: pd.DataFrame, axis: Axis) -> list[pd.DataFrame]:
     """Servers that took turns had the machine to themselves, so such a run and one of servers side
-    by side cannot be one point."""
+    by side cannot be one point. Nor do their ranks hold as much, at one size for each rank."""
     turns, together = rows[rows["took_turns"]], rows[~rows["took_turns"]]
     clash = axis == "cores" and turns["count"].isin(together["count"]).any()
-    return [turns, together] if clash else [rows]
+    parts = [turns, together] if clash or rows["by_rank"].any() else [rows]
+    return [part for part in parts if len(part)]
 
 
 def _unit(row: "pd.Series[Any]", axis: Axis) -> str:
@@ -121,8 +138,9 @@ def _points(rows: pd.DataFrame, name: str, weak: bool, axis: Axis) -> pd.DataFra
     """Cases at one count are one point, by their median."""
     first = rows[rows["count"] == rows["count"].min()]
     row = first.iloc[0]
-    size_bytes = row["database_bytes"] / (row["count"] if weak else 1)
-    size = human_bytes(size_bytes, trim=True) + f" a {_unit(row, axis)}" * weak
+    size_bytes = row["database_bytes"] / row["parts"]
+    unit = "rank" if row["by_rank"] else _unit(row, axis)
+    size = human_bytes(size_bytes, trim=True) + f" a {unit}" * weak
     points = rows.groupby("count", as_index=False).agg(
         {"seconds": "median", "min_seconds": "min", "max_seconds": "max"}
         | dict.fromkeys(("ranks", "threads", "nodes", "took_turns", "oversubscribed"), "max")
@@ -134,6 +152,7 @@ def _points(rows: pd.DataFrame, name: str, weak: bool, axis: Axis) -> pd.DataFra
         name=name,
         size=size,
         size_bytes=size_bytes,
+        shares=row["servers"] if row["by_rank"] and not row["took_turns"] else 1,
         scheme=row["scheme"],
         baseline=_baseline(first, axis),
         speed_up=gain,
@@ -146,7 +165,7 @@ def _series(
 ) -> Iterator[tuple[pd.DataFrame, str]]:
     """Each series' cases and name. `reasons` gets what keeps a case from its family's series."""
     kept = []
-    for family in _families(cases, over, weak, axis):
+    for family in _families(_with_parts(cases, over, weak, axis), over, weak, axis):
         parts = _without_clashes(family, axis)
         lines = [part for part in parts if part["count"].nunique() > 1]
         kept += [(rows, len(lines) > 1) for rows in lines]

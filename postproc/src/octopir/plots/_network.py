@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from octopir.figures import GREY, add_legend, log_axis, new_figure, styled
 from octopir.plots._series import DATABASE, HOLLOW, MACHINE, NothingToPlot, looks, measured, names
-from octopir.units import counted, human_bit_rate
+from octopir.units import counted, human_bit_rate, listed, printable
 
 _DOWNLOAD = "download everything"
 _MOST_DATABASES = 2
@@ -27,12 +27,23 @@ class _Way:
     seconds: float
     bits: float
     scheme: str = ""
+    run: str = ""
+    """The ranks that it ran on, and whatever else differs between the runs' machines."""
     oversubscribed: bool = False
+    took_turns: bool = False
 
     def meets(self, other: "_Way") -> float:
         """The speed at which both take as long. It is not positive if there is none."""
         slower = self.seconds - other.seconds
         return (other.bits - self.bits) / slower if slower else 0
+
+
+def _runs(cases: pd.DataFrame) -> list[str]:
+    columns = [name for name in MACHINE if name == "ranks" or cases[name].nunique() > 1]
+    return [
+        ", ".join(printable(MACHINE[name](row[name])) for name in columns)
+        for row in cases[columns].to_dict("records")
+    ]
 
 
 def _ways(cases: pd.DataFrame) -> dict[tuple[int, int], list[_Way]]:
@@ -44,6 +55,7 @@ def _ways(cases: pd.DataFrame) -> dict[tuple[int, int], list[_Way]]:
     batch = np.minimum(cases["batch"], cases["lookups"])
     each = cases["key_bytes"] + cases["query_bytes"] + cases["reply_bytes"]
     cases = cases.assign(
+        run=_runs(cases),
         batch=batch.astype(int),
         bits=8 * np.ceil(batch / cases["blocks_per_query"]) * each,
         seconds=cases["query_seconds"] + cases["answer_seconds"] + cases["decode_seconds"],
@@ -63,7 +75,9 @@ def _ways(cases: pd.DataFrame) -> dict[tuple[int, int], list[_Way]]:
                 best["seconds"],
                 best["bits"],
                 best["scheme"],
+                best["run"],
                 best["oversubscribed"] == 1,
+                best["took_turns"],
             ),
         ]
     return ways
@@ -93,6 +107,28 @@ def crossovers(cases: pd.DataFrame) -> pd.DataFrame:
             rows.append((*database, way.name, below, *fastest.get(way.name, never)))
     columns = [*DATABASE, "name", "beats_download_below", "fastest_from", "fastest_to"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def quickest_runs(cases: pd.DataFrame) -> pd.DataFrame:
+    """For each row of `crossovers`, the "run" that its times are from, and that run's marks."""
+    ways = pd.DataFrame([way for own in _ways(cases).values() for way in own])
+    return ways[["run", "oversubscribed", "took_turns"]]
+
+
+def _title(database: tuple[int, int]) -> str:
+    return ", ".join(text(n) for text, n in zip(DATABASE.values(), database, strict=True))
+
+
+def _on_what(ways: list[_Way]) -> str:
+    runs = dict.fromkeys(way.run for way in ways)
+    return "; ".join(f"{listed([w.name for w in ways if w.run == run])} on {run}" for run in runs)
+
+
+def _notes_on_runs(panels: dict[tuple[int, int], list[_Way]]) -> list[str]:
+    drawn = [way for ways in panels.values() for way in ways]
+    if len({way.run for way in drawn}) > 1:
+        return [f"Quickest runs for {_title(key)}: {_on_what(own)}." for key, own in panels.items()]
+    return [f"Every line is from a run on {drawn[0].run}."]
 
 
 @styled()
@@ -130,12 +166,14 @@ def response_time(cases: pd.DataFrame) -> Figure:
                 va="top",
                 arrowprops={"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "shrinkB": 4},
             )
-        title = ", ".join(text(n) for text, n in zip(DATABASE.values(), database, strict=True))
-        axes.set(title=title, xlim=(speeds[0], speeds[-1]))
+        axes.set(title=_title(database), xlim=(speeds[0], speeds[-1]))
         log_axis(axes.xaxis, "Network speed", "bits/s")
         log_axis(axes.yaxis, "Response time" if axes is panels[0] else "", "seconds")
     spoilt = dict.fromkeys(way.name for way in drawn if way.oversubscribed)
-    notes = [f"Oversubscribed, with hollow marks: {'; '.join(spoilt)}."] * bool(spoilt)
+    notes = _notes_on_runs({database: everything[database][1:] for database in sorted(shown)})
+    if any(way.took_turns for way in drawn):
+        notes.append("On fewer ranks than servers, the servers took turns; the time is one turn's.")
+    notes += [f"Oversubscribed, with hollow marks: {'; '.join(spoilt)}."] * bool(spoilt)
     if hidden := len(everything) - len(shown):
         notes.append(f"Not drawn: {counted(hidden, 'other database')}.")
     add_legend(figure, notes=notes)

@@ -35,15 +35,22 @@ def _draw(axes: Axes, points: pd.DataFrame, column: str, styles: Looks) -> None:
             axes.plot(marked["count"], marked[column], clip_on=False, **style | HOLLOW)
 
 
+def _ideal_times(points: pd.DataFrame) -> "pd.Series[float]":
+    """NaN in the panels that they would crowd."""
+    room = points.groupby("size")["series"].transform("nunique") <= _MOST_IDEALS
+    return (points["seconds"] * points["efficiency"]).where(room)
+
+
 def _times(axes: Axes, points: pd.DataFrame, study: Scaling, styles: Looks) -> None:
+    ideals = _ideal_times(study.points)
     for line in _series_in(points):
-        if points["series"].nunique() <= _MOST_IDEALS:
-            axes.plot(line["count"], line["seconds"] * line["efficiency"], **_IDEAL)
+        if ideals[line.index].notna().all():
+            axes.plot(line["count"], ideals[line.index], **_IDEAL)
         colour = styles[line["name"].iloc[0]]["color"]
         axes.vlines(line["count"], line["min_seconds"], line["max_seconds"], colour, linewidth=0.7)
     _draw(axes, points, "seconds", styles)
-    low, high = study.points["min_seconds"].min(), study.points["max_seconds"].max()
-    low = min(low, (study.points["seconds"] * study.points["efficiency"]).min())
+    low = np.fmin(study.points["min_seconds"], ideals).min()
+    high = study.points["max_seconds"].max()
     axes.set(yscale="log", ylim=(low / 1.25, high * 1.25))
     whole_job = study.axis != "cores" and study.several_servers
     log_axis(axes.yaxis, f"Time of {'all answers' if whole_job else 'an answer'}", "seconds")
