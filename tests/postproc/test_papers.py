@@ -90,6 +90,7 @@ def test_every_exact_value_agrees_and_the_rest_say_that_they_did_not_run(start, 
     page = (tmp_path / "out/papers.html").read_text(encoding="utf-8")
     for words in ("105,472", "needs --full and 30 cores", "SECURWARE", "data:image/svg+xml"):
         assert words in page
+    assert "Most rows are insecure" in page
 
 
 def test_a_size_that_differs_and_a_case_that_fails_are_reported(start, root, tmp_path):

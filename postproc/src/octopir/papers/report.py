@@ -60,7 +60,7 @@ def _lines(table: Table, found: Sequence[Comparison]) -> Iterator[list[str]]:
         lines.setdefault((each.value.row, each.value.column), []).append(each)
     for versions in lines.values():
         value = versions[0].value
-        line = [value.row]
+        line = [_marked(value.row)]
         if table.heading:
             line.append("-" if value.column is None else f"{value.column:,}")
         line += [value.unit, "-" if value.published is None else f"{value.published:,f}"]
@@ -199,6 +199,10 @@ def page_of(comparisons: Comparisons, machines: set[str]) -> Page:
     page.paragraph(
         "Each ratio is ours over the paper's. A dash under “paper” is a point that the paper only "
         "plots, or does not have. Every record that was fetched was compared with the database."
+    )
+    page.paragraph(
+        "Most rows are insecure, and are here only for comparison: ntru and aguilar-gaborit are "
+        "broken, and the papers' moduli of 1024 bits are too short."
     )
     for meaning in KINDS.values():
         page.paragraph(f"Kind {meaning}.")
