@@ -28,7 +28,7 @@ void declare(const Parser& parser, PackArguments& a) {
   parser.text("--key", a.key, "COLUMN",
               "Look rows up by this column or JSON field: its name, or its number from 1");
   parser.text("--separator", a.options.separator, "C",
-              "Between fields: a character, tab or whitespace (by default, from the first rows)");
+              "Between fields: a character, tab, whitespace or none (by default, a guess)");
   parser.text("--quotes", a.options.quotes, "KIND",
               "How fields are quoted: rfc, none or backslash");
   parser.text("--comment", a.options.comment, "C", "Skip the lines that start with this");

@@ -29,13 +29,15 @@ constexpr Doubt kUnsplit{"without the separator, as a note or a row that has ano
                          "mend the file, or check --separator"};
 constexpr Doubt kOtherSeparator{"that another separator would fit as well",
                                 "mend the file, or say which with --separator"};
+constexpr Doubt kShortWithOther{"with too few fields, and another separator in or before the key",
+                                "mend the file, or check --separator"};
 constexpr Doubt kCutAtColon{"in which an address or a time is cut at its colons",
                             "give --format lines to keep lines whole, or else --separator :"};
 constexpr Doubt kRunOfSpaces{"with a tab, or with spaces that make an empty field",
                              "to split at runs of those, give --separator whitespace"};
 constexpr std::string_view kSplitOrNot =
     "if that separates columns, give it as --separator (or the word whitespace), and if not, give "
-    "--format lines";
+    "--format lines --separator none";
 constexpr Doubt kWholeLine{
     "whose whole line is the key, though it has a comma, semicolon, bar or colon, or is a hosts "
     "line",
@@ -50,8 +52,7 @@ constexpr Doubt kLikeComment{"with '#' at the start, kept as data",
 
 const Doubt* doubt_about_whole_line(std::string_view key, std::string_view line) {
   if (!has_one_of<',', ';', '|', ':', ' '>(key) || line.starts_with('"')) return nullptr;
-  const bool is_url = key.find("://") != key.npos;
-  if (!is_url && key.find_first_of(",;|") != key.npos) return &kWholeLine;
+  if (!is_url(key) && key.find_first_of(",;|") != key.npos) return &kWholeLine;
   if (key.find(':') != key.npos && !has_own_colons(key)) return &kWholeLine;
   const u64 space = key.find(' ');
   if (space != key.npos && is_ip_address(key.substr(0, space))) return &kWholeLine;
@@ -68,16 +69,16 @@ void RowChecks::check_part(const Line& line, const Splitter& row, bool is_last) 
   if (options_.quotes) return;
   Splitter unquoted({.separator = dialect_.syntax.separator, .quotes = Quotes::none});
   unquoted.take(line);
-  const bool like_a_row = unquoted.size() >= narrowest_ && !unquoted.is_blank();
   if (line.number == row.first_line()) {
     first_part_ = line.text;
-    first_width_ = unquoted.size();
-    goes_on_like_a_row_ = false;
-  } else if (like_a_row && (is_last || first_width_ <= dialect_.width)) {
-    // A first line that is too wide is likelier a postal address, unless the last is a row too.
-    goes_on_like_a_row_ = true;
+    widest_part_ = 0;
+  } else if (!unquoted.is_blank()) {
+    // A postal address. A row would have quotes around that comma, and they would end the field.
+    const bool is_prose = !is_last && !dialect_.syntax.padded && dialect_.syntax.separator == ',' &&
+                          line.text.find(", ") != std::string_view::npos;
+    if (!is_prose) widest_part_ = std::max(widest_part_, unquoted.size());
   }
-  if (is_last && first_width_ >= narrowest_ && goes_on_like_a_row_) {
+  if (is_last && widest_part_ >= std::min(narrowest_, std::max<u64>(row.size(), 2))) {
     doubts_.raise(dialect_.syntax.separator == '\t' ? kJoinedTabs : kJoined, row.first_line(),
                   first_part_);
   }
@@ -89,7 +90,7 @@ void RowChecks::check(const Splitter& row, std::string_view text, bool is_hosts_
   };
   if (!options_.comment && comment_in(text, "#")) return raise(&kLikeComment);
   if (!is_hosts_line) raise(doubt_about_width(row));
-  raise(doubt_about_separator(row, text));
+  raise(hides_key(row) ? &kShortWithOther : doubt_about_separator(row, text));
   if (row.phrase() > Splitter::Phrase::plain) raise(&kLikeQuoting);
   if (repeats_header(row)) raise(&kLikeHeader);
   narrowest_ = std::min(narrowest_, std::max<u64>(row.size(), 2));
@@ -113,7 +114,10 @@ const Doubt* RowChecks::doubt_about_separator(const Splitter& row, std::string_v
   }
   if (!dialect_.separator_is_guess) return nullptr;
   if (dialect_.width == 1) {
-    return dialect_.key_columns.empty() ? nullptr : doubt_about_whole_line(row[0], text);
+    if (dialect_.key_columns.empty()) return nullptr;
+    const Doubt* doubt = doubt_about_whole_line(row[0], text);
+    // Whoever calls it a list expects a few lines with such marks, but not most.
+    return doubt != nullptr && options_.format == "lines" ? &kWholeLinesMostly : doubt;
   }
   if (separator == ':' && has_own_colons(text)) return &kCutAtColon;
   // Values seldom hold tabs, so one is proof enough.
@@ -124,6 +128,18 @@ const Doubt* RowChecks::doubt_about_separator(const Splitter& row, std::string_v
            std::cmp_equal(std::ranges::count(text, other) + 1, dialect_.width);
   };
   return std::ranges::any_of(kLikelySeparators, fits) ? &kOtherSeparator : nullptr;
+}
+
+/// Where short rows are the habit, their width alone gets no warning.
+bool RowChecks::hides_key(const Splitter& row) const {
+  if (row.size() == 1 || row.size() >= dialect_.width || dialect_.key_columns.empty()) return false;
+  const auto is_other = [&](char c) {
+    return c != dialect_.syntax.separator && kLikelySeparators.find(c) != std::string_view::npos;
+  };
+  for (u64 i = 0; i <= std::ranges::max(dialect_.key_columns); ++i) {
+    if (std::ranges::any_of(row[i], is_other)) return true;
+  }
+  return false;
 }
 
 bool RowChecks::repeats_header(const Splitter& row) const {

@@ -19,6 +19,7 @@ class RowChecks {
  private:
   const Doubt* doubt_about_width(const Splitter& row) const;
   const Doubt* doubt_about_separator(const Splitter& row, std::string_view text) const;
+  bool hides_key(const Splitter& row) const;
   bool repeats_header(const Splitter& row) const;
 
   const Dialect& dialect_;
@@ -28,8 +29,7 @@ class RowChecks {
 
   // Of the row that spans lines.
   std::string first_part_;
-  u64 first_width_ = 0;
-  bool goes_on_like_a_row_ = false;
+  u64 widest_part_ = 0;  ///< in fields, of the lines after the first
 };
 
 }  // namespace octopir::csv

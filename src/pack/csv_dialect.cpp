@@ -37,10 +37,11 @@ void tell_of_header(const Sample& sample, const HeaderGuess& guess, const std::s
   const u64 above = std::ranges::count_if(
       sample.rows, [&](const SampleRow& row) { return row.line < header.line; });
   if (above > 0) {
-    (guess.is_sure ? note : warn)(fmt::format(
-        "{}: skipped {} above the header, from {} in line {}; if the header is not line {}, give "
-        "--header-row or --no-header",
-        name, counted(above, "row"), excerpt(first.text), first.line, header.line));
+    (guess.is_sure ? note : warn)(
+        fmt::format("{0}: skipped {1} above the header, from {2} in line {4}; if the header is not "
+                    "line {3}, give "
+                    "--header-row or --no-header, and if it is, --header-row {3}",
+                    name, counted(above, "row"), excerpt(first.text), header.line, first.line));
   } else if (!guess.is_sure) {
     warn(
         fmt::format("{0}: took line {1} for the header ({2}); if that row is data, give "
@@ -103,6 +104,8 @@ Dialect find_dialect(std::span<const Line> lines, const std::string& name,
     guess = guess_header(sample, key_name(options));
     if (guess.row == nullptr) return dialect;  // reading it will show why there is no row
     header = *guess.row;
+    // Any row of data may have words where the others have numbers, and its key would be lost.
+    if (!options.keys.empty() && !key_name(options)) guess.is_sure = false;
   }
   dialect.header_line = header.line;
   if (!options.columns.empty()) header.fields = options.columns;
@@ -128,7 +131,7 @@ Dialect dialect_of_list(std::span<const Line> lines, const PackOptions& options)
                     .quotes = Quotes::none,
                     .comment = comment_mark(options),
                     .inline_comments = separator == kNoSeparator || is_blank_separator(separator)};
-  dialect.separator_is_guess = !options.separator && !options.format;
+  dialect.separator_is_guess = !options.separator;
   dialect.width = usual_width(Sample(lines, dialect.syntax));
   for (const std::string& key : options.keys) {
     dialect.key_columns.push_back(column_number(key).value_or(1) - 1);

@@ -76,7 +76,7 @@ HeaderGuess header_by_looks(const Sample& sample) {
 
   for (auto row = end; row-- != rows.begin();) {
     const bool spans_table = row->size() + 1 >= width && (row->size() > 1 || width == 1);
-    if (spans_table && stands_out(sample, row)) return {&*row, !data_may_be_above(sample, row)};
+    if (spans_table && stands_out(sample, row)) return {&*row, row == rows.begin()};
   }
   // In doubt, the fewest rows are lost by taking the first that could be a header.
   const auto first = std::find_if(rows.begin(), end, [&](const SampleRow& row) {

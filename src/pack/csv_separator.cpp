@@ -100,9 +100,10 @@ Sample sample_table(std::span<const Line> lines, Syntax syntax, std::optional<ch
 char separator_from(const std::string& option) {
   if (option == "tab" || option == "\\t") return '\t';
   if (option == "whitespace" || option == "space") return kWhiteSpace;
+  if (option == "none") return kNoSeparator;
   if (option.size() != 1 || option.find_first_of("\"\r\n") != std::string::npos) {
     fail(Status::bad_input,
-         "{} cannot be a separator; give one character, or the word tab or whitespace",
+         "{} cannot be a separator; give one character, or the word tab, whitespace or none",
          excerpt(option));
   }
   return option[0];

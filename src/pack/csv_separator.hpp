@@ -13,7 +13,7 @@ inline constexpr std::string_view kLikelySeparators = ",;\t|";
 Sample sample_table(std::span<const Line> lines, Syntax syntax, std::optional<char> separator,
                     const PackOptions& options, const std::string& name);
 
-/// What an option names: a character, "tab" or "whitespace". Anything else is bad input.
+/// What an option names: a character, "tab", "whitespace" or "none". Anything else is bad input.
 char separator_from(const std::string& option);
 
 /// "comma (',')", "tab".

@@ -36,7 +36,10 @@ class FieldFinder final : public nlohmann::json_sax<nlohmann::json> {
 
   bool null() override { return !starts_.empty(); }
   bool boolean(bool value) override { return keep(value ? "true" : "false"); }
-  bool number_integer(number_integer_t value) override { return keep(std::to_string(value)); }
+  // The parser calls this only for numbers with a minus sign.
+  bool number_integer(number_integer_t value) override {
+    return keep(value == 0 ? "-0" : std::to_string(value));
+  }
   bool number_unsigned(number_unsigned_t value) override { return keep(std::to_string(value)); }
   bool number_float(number_float_t /*value*/, const string_t& text) override { return keep(text); }
   bool string(string_t& text) override { return keep(text); }
@@ -108,7 +111,7 @@ Range spelling_of(std::string_view value, std::string_view line) {
 
 RowsRead read_json_rows(const PackOptions& options, const VisitRow& visit) {
   TextInput input(options, false);
-  RowSink sink(input.name(), visit);
+  RowSink sink(input.name(), options, visit);
   const std::string mark = comment_mark(options);
   std::vector<FieldFinder> finders(options.keys.begin(), options.keys.end());
   std::vector<RowKey> keys;

@@ -52,13 +52,36 @@ constexpr auto kHas = [] {
   return has;
 }();
 
-bool has_space_at_an_end(std::string_view key) {
-  // Also the no-break space, the zero-width one, and the mark that joining two files leaves.
-  constexpr auto kSpaces =
-      std::to_array<std::string_view>({" ", "\t", "\xC2\xA0", "\xE2\x80\x8B", kUtf8Mark});
-  return std::ranges::any_of(kSpaces, [&](std::string_view space) {
-    return key.starts_with(space) || key.ends_with(space);
-  });
+/// Persian, the Indic scripts and their neighbours are typed with joiners, and so are emoji.
+bool takes_a_joiner(utf8proc_int32_t c) {
+  const auto within = [&](int first, int last) { return first <= c && c <= last; };
+  return within(0x0600, 0x109F) || within(0x1780, 0x18AF) || within(0x2600, 0x27BF) ||
+         c == 0xFE0F || within(0x1F300, 0x1FAFF);
+}
+
+/// `key` is UTF-8.
+const Doubt* doubt_about_unseen(std::string_view key) {
+  const Doubt* doubt = nullptr;
+  utf8proc_int32_t c = 0;
+  for (ByteView rest = bytes_of(key); !rest.empty();) {
+    const utf8proc_int32_t before = c;
+    const bool is_first = rest.size() == key.size();
+    const utf8proc_ssize_t bytes = utf8proc_iterate(rest.data(), std::ssize(rest), &c);
+    if (bytes < 0) return &kForeignKey;
+    rest = rest.subspan(bytes);
+    const utf8proc_category_t kind = utf8proc_category(c);
+    if ((kind == UTF8PROC_CATEGORY_ZS || c == '\t') && (is_first || rest.empty()))
+      return &kSpacedKey;
+    // Chinese and Japanese keyboards give the wide space.
+    if (c == ' ' || c == 0x3000) continue;
+    if ((c == 0x200C || c == 0x200D) && takes_a_joiner(before)) continue;
+    if (kind == UTF8PROC_CATEGORY_ZS || kind == UTF8PROC_CATEGORY_ZL ||
+        kind == UTF8PROC_CATEGORY_ZP || kind == UTF8PROC_CATEGORY_CC ||
+        kind == UTF8PROC_CATEGORY_CF || c == 0xFFFD) {
+      doubt = &kHiddenInKey;
+    }
+  }
+  return doubt;
 }
 
 bool has_any(std::string_view key, std::initializer_list<std::string_view> parts) {
@@ -113,25 +136,23 @@ bool is_nfc(std::string_view key) {
 
 }  // namespace
 
-const Doubt* doubt_about_key(std::string_view key) {
+const Doubt* doubt_about_key(std::string_view key, bool may_have_comments) {
   if (key.empty()) return &kEmptyKey;
   u8 found = 0;
   for (const u8 byte : bytes_of(key)) found |= kHas[byte];
   const auto has = [&](int kinds) { return (found & kinds) != 0; };
 
   if (has(kHigh) && !is_utf8(key)) return &kForeignKey;
-  if (has(kControl | kSpace | kRareHigh) && has_space_at_an_end(key)) return &kSpacedKey;
-  if (has(kControl | kSpace) && has_any(key, {" #", "\t#", " ;", " //"})) return &kCommentedKey;
-  if (has(kControl)) return &kHiddenInKey;
+  if (may_have_comments && has(kControl | kSpace) && has_any(key, {" #", "\t#", " ;", " //"})) {
+    return &kCommentedKey;
+  }
+  if (has(kControl | kRareHigh) || key.starts_with(' ') || key.ends_with(' ')) {
+    if (const Doubt* doubt = doubt_about_unseen(key)) return doubt;
+  }
   if (has_quote_left_on(key) || (has(kQuote) && has_unpaired_quote(key))) return &kQuotedKey;
   if (has(kSign) && is_from_a_spreadsheet(key)) return &kMangledKey;
   if (key.ends_with(".0") && std::all_of(key.begin(), key.end() - 2, is_digit)) return &kPointedKey;
-  if (!has(kRareHigh)) return nullptr;
-  // The no-break and zero-width spaces, the soft hyphen, marks of direction, and U+FFFD.
-  if (has_any(key, {"\u00A0", "\u200B", "\u00AD", "\u200E", "\u200F", kUtf8Mark, "\uFFFD"})) {
-    return &kHiddenInKey;
-  }
-  return is_nfc(key) ? nullptr : &kUnnormalKey;
+  return has(kRareHigh) && !is_nfc(key) ? &kUnnormalKey : nullptr;
 }
 
 }  // namespace octopir

@@ -6,6 +6,6 @@
 namespace octopir {
 
 /// Why a client would hardly type this key as it is, or null.
-const Doubt* doubt_about_key(std::string_view key);
+const Doubt* doubt_about_key(std::string_view key, bool may_have_comments);
 
 }  // namespace octopir

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "layout/keyed.hpp"
+#include "pack/containers.hpp"
 #include "pack/values.hpp"
 
 namespace octopir {
@@ -33,18 +34,49 @@ bool keys_are_whole_lines(const PackOptions& options) {
   return std::ranges::all_of(options.keys, [](const std::string& key) { return key == "1"; });
 }
 
+bool starts_as_npy(std::string_view head) {
+  const Container* container = container_of(head);
+  return container != nullptr && container->kind == Container::Kind::npy;
+}
+
+/// A block of the user's own, of 512 bytes or a higher power of two, may come first.
+bool starts_as_hdf5(std::string_view head) {
+  for (u64 at = 0; at < head.size(); at = std::max<u64>(512, 2 * at)) {
+    if (head.substr(at).starts_with("\x89HDF")) return true;
+  }
+  return false;
+}
+
+/// With an object or an array of them, after any byte order mark, in UTF-8, UTF-16 or UTF-32.
+bool starts_as_json(std::string_view head) {
+  using namespace std::string_view_literals;
+  const u64 at = head.find_first_not_of("[ \t\r\n\0\xEF\xBB\xBF\xFE\xFF"sv);
+  return at != head.npos && head[at] == '{';
+}
+
+/// Whether a file is what its extension says. A pipe is believed, as a look would use it up.
+bool content_agrees(const fs::path& path, bool (*starts_so)(std::string_view)) {
+  if (!fs::is_regular_file(path)) return true;
+  Input input(path);
+  decompress(input);
+  return starts_so(input.head());
+}
+
 std::string default_format_of_file(const PackOptions& options) {
   const std::string extension = extension_of(options.input);
   if (options.dataset) return "hdf5";
-  if (extension == ".npy") return "npy";
+  if (extension == ".npy" && content_agrees(options.input, starts_as_npy)) return "npy";
   if (options.record_bytes) return "binary";
-  if (is_any_of(extension, {".h5", ".hdf5", ".hdf", ".he5"})) return "hdf5";
+  if (is_any_of(extension, {".h5", ".hdf5", ".hdf", ".he5"}) &&
+      content_agrees(options.input, starts_as_hdf5))
+    return "hdf5";
   if (is_any_of(extension, {".csv", ".tsv"}) || options.separator || !options.header ||
       options.header_row || options.quotes || !options.columns.empty()) {
     return "csv";
   }
   if (keys_are_whole_lines(options)) return "lines";
-  return is_any_of(extension, {".jsonl", ".ndjson", ".json"}) ? "jsonl" : "csv";
+  if (!is_any_of(extension, {".jsonl", ".ndjson", ".json"})) return "csv";
+  return options.comment || content_agrees(options.input, starts_as_json) ? "jsonl" : "csv";
 }
 
 /// Refuses each option that the format has no use for.
@@ -91,7 +123,7 @@ void check_table_options(const PackOptions& options, const std::string& format) 
   if (format != "lines") return;
   require(has_key || !options.separator,
           "in the format 'lines', --separator only finds the key; give --key, or use --format csv");
-  require(keys_are_whole_lines(options) || options.separator,
+  require(keys_are_whole_lines(options) || options.separator.value_or("none") != "none",
           "a line is one column; give --key 1, or --separator, or --format csv");
 }
 
@@ -103,8 +135,9 @@ InputFormat choose_format(const PackOptions& options) {
   struct stat status {};
   if (!standard_input && stat(name.c_str(), &status) != 0) fail_errno(name + ": cannot open");
   const bool directory = S_ISDIR(status.st_mode);
-  const std::string format =
-      options.format.value_or(directory ? "files" : default_format_of_file(options));
+  const std::string format = options.format ? *options.format
+                             : directory    ? "files"
+                                            : default_format_of_file(options);
 
   const std::vector<std::string> formats = pack_formats();
   const auto known = std::ranges::find(formats, format);

@@ -45,8 +45,13 @@ void Doubts::report(const std::string& name, u64 all_rows) const {
     // What many rows do is how the file is written, and no accident.
     const bool is_habit =
         doubt->matters == Doubt::Matters::if_rare && rows >= 20 && 10 * rows >= all_rows;
-    (is_habit ? note : warn)(fmt::format("{} has {} {} ({}); {}", name, counted(rows, "row"),
-                                         doubt->what, first, doubt->remedy));
+    const std::string said =
+        fmt::format("{} has {} {} ({})", name, counted(rows, "row"), doubt->what, first);
+    if (is_habit) {
+      note(said);
+    } else {
+      warn(fmt::format("{}; {}", said, doubt->remedy));
+    }
   }
 }
 

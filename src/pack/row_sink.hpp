@@ -10,7 +10,8 @@ namespace octopir {
 /// tells the user of all doubts.
 class RowSink {
  public:
-  RowSink(std::string name, const VisitRow& visit) : name_(std::move(name)), visit_(visit) {}
+  RowSink(std::string name, const PackOptions& options, const VisitRow& visit)
+      : name_(std::move(name)), may_have_comments_(options.comment != "none"), visit_(visit) {}
 
   /// The row ends in line `last_line`.
   void add(const Row& row, u64 last_line);
@@ -25,6 +26,7 @@ class RowSink {
 
  private:
   std::string name_;
+  bool may_have_comments_;
   const VisitRow& visit_;
   u64 rows_ = 0;
   std::optional<std::string> first_key_;

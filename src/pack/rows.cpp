@@ -14,7 +14,7 @@ void RowSink::add(const Row& row, u64 last_line) {
   }
   if (rows_++ == 0 && !row.keys.empty()) first_key_ = excerpt(row.keys[0].value);
   for (const RowKey& key : row.keys) {
-    if (const Doubt* doubt = doubt_about_key(key.value)) {
+    if (const Doubt* doubt = doubt_about_key(key.value, may_have_comments_)) {
       doubts.raise(*doubt, row.line,
                    key.value.empty() ? row.text.substr(0, row.text.size() - 1) : key.value);
     }

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "pack/csv_checks.hpp"
 #include "pack/csv_separator.hpp"
+#include "pack/encoding.hpp"
 #include "pack/row_sink.hpp"
 #include "pack/values.hpp"
 
@@ -15,7 +16,12 @@ using Got = csv::Splitter::Got;
 constexpr Doubt kKeylessComment{"with '#' at the start and no key, skipped as a comment",
                                 "give --comment '#' to skip all such lines"};
 constexpr Doubt kCommentInKey{"whose key has the comment's mark in it, with no space before",
-                              "put a space there if it starts a comment"};
+                              "put a space there if it starts a comment, or give --comment none"};
+
+/// Unlike a count or a date in a further column.
+bool may_name_a_host(std::string_view field) {
+  return field.find_first_not_of("0123456789+-.,:/") != field.npos;
+}
 
 /// Appends a field, and returns where it is spelled, within any quotes.
 Range append_field(std::string& row, std::string_view field) {
@@ -31,7 +37,7 @@ class TableReader {
       : options_(options),
         is_csv_(is_csv),
         input_(options, is_csv),
-        sink_(input_.name(), visit),
+        sink_(input_.name(), options, visit),
         dialect_(find_dialect()),
         fields_(dialect_.syntax),
         checks_(dialect_, options, sink_.doubts) {
@@ -103,8 +109,9 @@ class TableReader {
     if (line == dialect_.header_line) return LineTally::header;
     if (got == Got::comment) return LineTally::comment;
     // In a list a space may be a key, and without keys an empty line keeps the numbers in step.
+    const bool is_bare = text.empty() || text == std::string_view(&kDosEndMark, 1);
     if (is_csv_ ? fields_.is_blank()
-                : needed_ > 0 && (text.empty() || (fields_.size() < needed_ && is_blank(text)))) {
+                : needed_ > 0 && (is_bare || (fields_.size() < needed_ && is_blank(text)))) {
       return LineTally::empty;
     }
     if (line < dialect_.header_line) return LineTally::comment;
@@ -137,14 +144,15 @@ class TableReader {
     const std::string& mark = dialect_.syntax.comment;
     const auto add = [&](u64 i) {
       keys_.push_back({fields_[i], is_csv_ ? places_[i] : fields_.place(i)});
-      if (hosts && !mark.empty() && fields_[i].find(mark) != mark.npos) {
+      if (dialect_.syntax.inline_comments && !mark.empty() && fields_[i].find(mark) != mark.npos &&
+          !is_url(fields_[i])) {
         sink_.doubts.raise(kCommentInKey, fields_.first_line(), fields_[i]);
       }
     };
     keys_.clear();
     std::ranges::for_each(dialect_.key_columns, add);
     for (u64 i = 2; hosts && i < fields_.size() && !fields_[i].starts_with('#'); ++i) {
-      if (!fields_[i].empty()) add(i);
+      if (may_name_a_host(fields_[i])) add(i);
     }
   }
 

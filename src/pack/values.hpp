@@ -28,6 +28,8 @@ bool has_one_of(std::string_view text) {
   return found != 0;
 }
 
+inline bool is_url(std::string_view text) { return text.find("://") != text.npos; }
+
 /// IPv4 or IPv6, in brackets or not, and with any zone, prefix length or port.
 bool is_ip_address(std::string_view text);
 

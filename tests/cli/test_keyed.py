@@ -77,10 +77,11 @@ SAVED = {
 @pytest.mark.parametrize("way", SAVED)
 def test_every_way_to_save_a_table_gives_the_same_rows(octopir, way):
     text = SAVED[way] if isinstance(SAVED[way], bytes) else SAVED[way].encode()
-    for key in "id", 1:
+    for key, doubts in ("id", 0), (1, 1):
         database = pack(octopir, "-", "--format", "csv", "--key", key, stdin=text)
         assert by_key(database) == ROWS
-        assert "warning" not in database.error
+        warnings = [line for line in database.error.splitlines() if "warning" in line]
+        assert ["--header-row" in line for line in warnings] == [True] * doubts
 
 
 def test_pack_says_what_it_found(octopir):
@@ -136,7 +137,7 @@ def test_lists(octopir, text, options, rows):
             [],
             "ends with a space, which a lookup must give too (line 3: '2 ')",
         ),
-        ("id,x\n1,a\n\ufeff2,b\n".encode(), [], "starts or ends with a space"),
+        ("id,x\n1,a\n\ufeff2,b\n".encode(), [], "a character that is unseen"),
         ("id,x\ne\u0301,a\n".encode(), [], "(NFD)"),
         (b"id,x\n1,a,b\n2,c\n3,d\n", [], "1 row with more fields than its header"),
         (b"id,x\n1,a\nid,x\n", [], "1 row like its header"),

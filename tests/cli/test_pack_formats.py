@@ -177,6 +177,26 @@ def test_other_ways_to_give_an_array(octopir):
     assert "--format npy" in pack(octopir, name, "--format", "binary", "--record-bytes", 128).error
     assert "has 128 bytes" in refuses_to_write(octopir, "pack", name, "--record-bytes", 64)
     assert "--format npy" in refusal(octopir, "in", npy(array))
+    assert "not a .npy file" in refusal(octopir, "in", b"text\n", "--format", "npy")
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("t.json", "--key id"), ("t.h5", ""), ("t.npy", ""), ("t.npy", "--record-bytes 1")],
+)
+def test_an_extension_that_the_content_belies_is_ignored(octopir, name, options):
+    plain = pack(octopir, TABLE.encode(), *options.split())
+    assert (
+        pack(octopir, write(octopir, name, TABLE.encode()), *options.split()).digest == plain.digest
+    )
+
+
+def test_an_extension_counts_whatever_comes_before_the_content(octopir, tmp_path):
+    with h5py.File(tmp_path / "a.h5", "w", userblock_size=1024) as file:
+        file["rows"] = ARRAYS["images"]
+    assert pack(octopir, "a.h5").records == rows_of(ARRAYS["images"])
+    name = write(octopir, "t.json.gz", gzip.compress('\n{"id":1}\n'.encode("utf-16")))
+    assert pack(octopir, name, "--key", "id").records == [b'{"id":1}\n']
 
 
 @pytest.mark.parametrize(
@@ -190,7 +210,6 @@ def test_other_ways_to_give_an_array(octopir):
         (npy(np.array([[], 1], dtype=object)), "Python objects"),
         (npy(np.array(1)), "has no rows"),
         (npy(np.zeros((0, 3))), "is empty"),
-        (b"text\n", "not a .npy file"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -247,11 +266,16 @@ def test_json_lines_come_back_as_they_were(octopir):
     assert octopir("get", "db.h5", "--key", "7").stdout == LOG[0]
 
 
+def test_a_number_is_found_as_it_is_written(octopir):
+    database = pack(octopir, b'{"id":-0}\n{"id":0}\n{"id":-7}\n', "--format=jsonl", "--key=id")
+    assert database.keys == [b"-0", b"-7", b"0"]
+
+
 def test_keys_that_are_written_with_escapes(octopir):
-    text = b'{"x":"\\"","id":"caf\\u00e9\\/"}\n{"id":"a\\"b"}\n'
+    text = b'{"x":"\\"","id":"caf\\u00e9\\/"}\n{"id":"a\\"b"}\n{"id":"c\\\\d"}\n'
     database = pack(octopir, text, "--format", "jsonl", "--key", "id")
-    assert database.keys == [b'a\\"b', "café/".encode()]
-    assert json.loads(database.records[1]) == json.loads(text.splitlines()[0])
+    assert database.keys == [b'a\\"b', b"c\\\\d", "café/".encode()]
+    assert json.loads(database.records[2]) == json.loads(text.splitlines()[0])
     assert "comes back without them" in database.error
     assert "found only with its escapes (line 2" in database.error
 

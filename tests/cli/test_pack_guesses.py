@@ -16,6 +16,9 @@ HOSTS = (
     b"0.0.0.0 note.example\t# tracker\n#0.0.0.0 off.example\n"
 )
 ZONES = b"# a table\n#code\tplace\tzone\nAA\tnorth\tA/One\n# between\nBB\tsouth\tA/Two\n# END\n"
+SHORT_STRAY = b'id\ttitle\tnote\n1\t"Heroes\n2\tAbbey Road\tx\n3\tSingle 12"\ty\n4\ta\tb\n5\ta\tb\n'
+SHORT_ROWS = b"host,why,n\n" + b"".join(b"h%d.x,a\nk%d.x,a,1\n" % (i, i) for i in range(40))
+JOINED = ["\u0645\u06cc\u200c\u0631\u0648\u0645", "\u0d28\u0d4d\u200d", "👩\u200d🔬"]
 STRAY = b'id\ttext\n1\t"Hello, she began.\n2\tplain\n3\tand so it ended."\n4\tlast\n'
 
 
@@ -35,14 +38,6 @@ def keys_of(database):
     ("text", "options", "keys"),
     [
         (
-            b"host,why,,\na.x,ads,,\nb.x,ads,,\nc.x,ads,,later\n",
-            "--format csv --key 1",
-            "a.x b.x c.x",
-        ),
-        (b"host,,,\na.x,b,c,d\nb.x,b,c,d\n", "--format csv --key 1", "a.x b.x"),
-        (b"Sales,May,,\nid,a,b,c\n1,x,y,z\n2,x,y,z\n", "--format csv --key 1", "1 2"),
-        (b",host\n0,a.x\n1,b.x\n", "--key 2", "a.x b.x"),
-        (
             b"fe80::1\nfe80::2\n2001:db8::/32\n",
             "--key 1 --no-header",
             "2001:db8::/32 fe80::1 fe80::2",
@@ -55,6 +50,12 @@ def keys_of(database):
         (b'id,x,y\n1,a,"two\nlines, and more"\n', "--key id", "1"),
         (b'x,id\n"say \\"a\\", b",1\nc\\,d,2\n', "--key id --quotes backslash", "1 2"),
         (b"a\r\nb\r\n\x1a", "--key 1", "a b"),
+        (b"a\r\nb\r\n\x1a\r\n", "--key 1", "a b"),
+        (b"a,b\nc,d\n", "--key 1 --format lines --separator none", "a,b c,d"),
+        (b"a,b\nc\nd\n", "--key 1 --format lines", "a,b c d"),
+        (b"1.1.1.1 a 2020\n2.2.2.2 b 2021-05-01\n", "--key 2 --no-header --separator space", "a b"),
+        (lines(*JOINED), "--key 1", " ".join(sorted(JOINED))),
+        (b'id,x,y\n1,a,"Room 7,\nMain St, North, 2\nOslo"\n', "--key id", "1"),
         (b"x,id\r\n1,a\r\n2,b\x1a", "--key id", "a b"),
         (ZONES, "--key zone --comment #", "A/One A/Two"),
         (ZONES, "--key 3 --comment # --header-row 2", "A/One A/Two"),
@@ -77,8 +78,39 @@ def test_read_right_with_no_warning(octopir, text, options, keys):
 
 
 @pytest.mark.parametrize(
+    ("text", "column", "line", "keys"),
+    [
+        (b"host,why,,\na.x,ads,,\nb.x,ads,,\nc.x,ads,,later\n", 1, 1, "a.x b.x c.x"),
+        (b"host,,,\na.x,b,c,d\nb.x,b,c,d\n", 1, 1, "a.x b.x"),
+        (b"Sales,May,,\nid,a,b,c\n1,x,y,z\n2,x,y,z\n", 1, 2, "1 2"),
+        (b",host\n0,a.x\n1,b.x\n", 2, 1, "a.x b.x"),
+        # These have no header, and look just like those that have.
+        (b"alice,NA\nbob,12\ncarol,13\n", 1, 1, "bob carol"),
+        (b"localhost,blocked\nevil.x,malware\nbad.x,phish\n", 1, 1, "bad.x evil.x"),
+        (b"ab12cd,trojan\n1a2b3c,worm\n0badf0,spy\n", 1, 1, "0badf0 1a2b3c"),
+        (b"mallory,,,\nbob,x,NA,a\ncarol,y,2,b\ndan,z,3,c\n", 1, 2, "carol dan"),
+    ],
+)
+def test_a_header_that_no_name_found_is_in_doubt(octopir, text, column, line, keys):
+    guessed = pack(octopir, text, "--format", "csv", "--key", column)
+    (warning,) = warnings(guessed)
+    assert "--no-header" in warning and f"--header-row {line}" in warning
+    stated = pack(octopir, text, "--key", column, "--header-row", line)
+    assert (keys_of(stated), stated.digest, stated.error) == (keys.split(), guessed.digest, "")
+
+
+@pytest.mark.parametrize(
     ("text", "options", "said"),
     [
+        (b"ann,,,\nbob,x,NA,a\ncy,y,2,b\ndan,z,3,c\n", "--format csv", "skipped 1 row .* line 1"),
+        (SHORT_STRAY, "--key id", r"quotes join lines .*\(line 2: "),
+        (b'id,x\n1,a,"so\n2,b\nends"\n', "--key id", r"quotes join lines .*\(line 2: "),
+        (SHORT_ROWS + b"z.x;phish, bad\n", "--key host", "another separator .*line 82"),
+        (b"a.x\nb.x#why\n", "--key 1 --comment #", "comment's mark.*line 2"),
+        (b"ann,x\nbob,y\n", "--key 1 --format lines", "whole line .*line 1.* --separator none"),
+        (b"10.0.0.1 spam\n", "--key 1 --format lines", "whole line .*line 1.* --separator none"),
+        (lines("a\u3000", "b\u202f", "c\u3000d"), "--key 1", "2 rows .* ends with a space"),
+        (lines("a\u200db", "c\u2028d", "e\u0085", "f\u2060"), "--key 1", "4 rows .* unseen"),
         (b"ann,red\nbob,blue\n", "--format csv --key 1", "took line 1 .* --no-header"),
         (b"a.x,ads\nb.x,ads\n", "--format csv", "took line 1 .* --no-header"),
         (b"Pets\nname,kind\nrex,dog\n", "--key 2", "skipped 1 row .* in line 1.* --header-row"),
@@ -160,6 +192,12 @@ def test_a_hosts_file(octopir, form):
     assert names == ["other.example", "third.example"]
 
 
+def test_a_list_of_passwords_is_kept_whole(octopir):
+    words = ["#secret", "a,b", "one", "pass #1", "two"]
+    database = pack(octopir, lines(*words), "--format", "lines", "--key", 1, "--comment", "none")
+    assert (keys_of(database), database.error) == (words, "")
+
+
 def test_every_line_is_accounted_for(octopir):
     text = b'sep=;\nTitle\n\n# why\nid;x\n1;"a\nb"\n;\n# more\n2;c'
     table = pack(octopir, text, "--key", "id", "--comment", "#").table
@@ -176,6 +214,7 @@ def test_zones_by_name(octopir, zones):
     options = ["--comment", "#", "--columns", "code,place,zone,note", "--key", "zone"]
     database = pack(octopir, zones / "zone.tab", *options)
     assert (keys_of(database), warnings(database)) == (names, [])
+    assert "mend" not in database.error
 
 
 def test_a_deck_has_the_options(octopir, tmp_path):
@@ -233,7 +272,7 @@ CELLS = [
 
 
 def random_file(draw):
-    """Its text, the options of someone who knows only which column the key is, and its keys."""
+    """Its text, the options of someone who knows little but the key's column, and its keys."""
     width, separator = draw.randint(1, 5), draw.choice(",;\t|")
     column, key = draw.randrange(width), draw.choice(KEYS)
     makers = [draw.choice(CELLS) for _ in range(width)]
@@ -257,6 +296,8 @@ def random_file(draw):
         for i, text in (at, '"so'), (draw.randrange(at + 1, len(body)), 'ends"'):
             plain = [k if c == column else "x" for c, k in enumerate(rows[i])]
             plain[cell] = text
+            if text == '"so' and draw.random() < 0.5:  # in a short row
+                del plain[max(cell, column) + 1 :]
             body[i] = separator.join(plain)
             if cell == column:
                 keys[i] = text
@@ -271,7 +312,8 @@ def random_file(draw):
     )
     top = [*top, saved(names)] if has_header else []
     options = ["--key", "id" if has_header and draw.random() < 0.5 else column + 1]
-    options += ["--no-header"] if not has_header and draw.random() < 0.5 else []
+    options += ["--no-header"] if not has_header and draw.random() < 0.7 else []
+    options += ["--header-row", len(top)] if has_header and draw.random() < 0.5 else []
     text = draw.choice(["\n", "\r\n"]).join([*top, *body]) + draw.choice(["", "\n", "\r\n\x1a"])
     return text.encode(draw.choice(["utf-8", "utf-8", "utf-8-sig", "utf-16"])), options, keys
 
