@@ -1,5 +1,9 @@
 #include "config/toml.hpp"
 
+// toml++ 3.3 asserts things that bad input makes false, and then refuses that input properly. With
+// NDEBUG it would let the optimiser assume them, so they are neither checked nor assumed.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
 
 #include <algorithm>
