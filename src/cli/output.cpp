@@ -7,6 +7,7 @@
 #include "base/log.hpp"
 #include "results/child.hpp"
 #include "store/container.hpp"
+#include "store/database.hpp"
 
 namespace octopir::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "base/pages.hpp"
 #include "engine/streamed_payload.hpp"
-#include "schemes/scheme.hpp"
+#include "schemes/server.hpp"
 
 namespace octopir {
 
