@@ -44,9 +44,19 @@ struct Request {
   Secret secret;               ///< all that decoding needs, apart from what was wanted
 };
 
+/// Consecutive blocks. Any past the database's last are padding, which honest servers leave zero.
+struct Carried {
+  u64 first_block = 0;
+  Bytes bytes;
+};
+
 struct Decoded {
   std::vector<Bytes> blocks;  ///< one for each wanted block
   std::vector<u64> suspects;  ///< servers whose replies were found to be wrong, in order
+
+  /// Where the replies are shares: every byte that they add up to, wanted or not. A client that
+  /// checks all of it fails, or not, whatever it asked for.
+  std::vector<Carried> carried;
 };
 
 class Client {

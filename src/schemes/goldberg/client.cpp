@@ -37,12 +37,11 @@ class GoldbergClient : public Client {
       append(shares.values, replies[server]->bytes);
     }
     const Servers honest = honest_servers(shares, privacy_);
-    Decoded decoded{.suspects = all_but(shares.servers, honest)};
-    if (!decoded.suspects.empty()) shares = shares.only(honest);
+    Servers suspects = all_but(shares.servers, honest);
+    if (!suspects.empty()) shares = shares.only(honest);
 
-    Bytes row = reconstruct(shares, privacy_);
-    decoded.blocks.push_back(matrix_.block_in(row, wanted.front()));
-    wipe(row);
+    Decoded decoded = matrix_.open(reconstruct(shares, privacy_), wanted.front());
+    decoded.suspects = std::move(suspects);
     return decoded;
   }
 

@@ -2,8 +2,11 @@
 
 namespace octopir::linear {
 
-Bytes Matrix::block_in(ByteView row, u64 block) const {
-  return pick_block(row, block_bytes, block % blocks_per_row);
+Decoded Matrix::open(Bytes row, u64 block) const {
+  Decoded decoded;
+  decoded.blocks.push_back(pick_block(row, block_bytes, block % blocks_per_row));
+  decoded.carried.push_back({row_of(block) * blocks_per_row, std::move(row)});
+  return decoded;
 }
 
 u64 balanced_row_blocks(Blocks blocks, u64 factor_bits) {
@@ -22,11 +25,9 @@ void xor_into(ByteSpan sum, ByteView term) {
 }
 
 Decoded decode_sum(const Matrix& matrix, Wanted wanted, Replies replies) {
-  Secret row(matrix.row_bytes());
-  for (const std::optional<Reply>& reply : replies) xor_into(row.reveal(), reply.value().bytes);
-  Decoded decoded;
-  decoded.blocks.push_back(matrix.block_in(row.reveal(), wanted.front()));
-  return decoded;
+  Bytes row(matrix.row_bytes());
+  for (const std::optional<Reply>& reply : replies) xor_into(row, reply.value().bytes);
+  return matrix.open(std::move(row), wanted.front());
 }
 
 Profile profile_of(const Matrix& matrix, u64 servers, Figures options) {

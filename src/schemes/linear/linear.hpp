@@ -24,8 +24,8 @@ struct Matrix {
   u64 row_bytes() const { return blocks_per_row * block_bytes; }
   u64 row_of(u64 block) const { return block / blocks_per_row; }
 
-  /// Cuts `block` out of its row, reading all of the row alike.
-  Bytes block_in(ByteView row, u64 block) const;
+  /// Cuts `block` out of its row, reading all of the row alike, and carries the row with it.
+  Decoded open(Bytes row, u64 block) const;
 };
 
 /// The blocks in a row that make a query of `factor_bits` a row, plus a reply of one row, shortest.
