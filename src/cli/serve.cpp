@@ -28,6 +28,8 @@ void declare(const Parser& parser, ServeArguments& a) {
   parser.flag("--allow-plain-http", http.allow_plain, "Do without TLS off loopback, behind a proxy")
       .excludes(chain);
   parser.text("--token-file", a.server.token_file, "FILE", "The bearer token that clients need");
+  parser.texts("--allow-origin", http.origins, "ORIGIN",
+               "Let pages from there ask, as https://example.org, or * (default none)");
   parser.number("--queue", queue.length, {1, kMaxConnections + 1},
                 fmt::format("Lookups that may wait (default {})", queue.length));
   parser.number("--queue-timeout", queue.wait_seconds, {1, 1'000'001},

@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "net/credentials.hpp"
+#include "net/origins.hpp"
 #include "net/sockets.hpp"
 
 namespace octopir {
@@ -64,7 +65,10 @@ bool Responder::abandoned() const { return has_hung_up(call_->socket); }
 
 class HttpServer::Daemon {
  public:
-  Daemon(HttpOptions options, Site& site) : options_(std::move(options)), site_(site) {}
+  Daemon(HttpOptions options, Site& site)
+      : options_(std::move(options)), origins_(options_.origins), site_(site) {}
+
+  u64 under_way() const { return under_way_; }
 
   /// Returns the port.
   u64 start(const ListenAddress& address) {
@@ -122,6 +126,7 @@ class HttpServer::Daemon {
     if (*context == nullptr) {
       auto* call = new Call{.connection = connection, .socket = socket_of(connection)};
       *context = call;
+      ++daemon.under_way_;
       return daemon.begin(*call, {method, path, header_of(connection, "Authorization")});
     }
     Call& call = *static_cast<Call*>(*context);
@@ -141,18 +146,22 @@ class HttpServer::Daemon {
     const bool sent = call->response && code == MHD_REQUEST_TERMINATED_COMPLETED_OK;
     daemon.site_.finished(call->admission.has_value(), sent ? call->response->status : 0,
                           call->clock.seconds());
+    --daemon.under_way_;
   }
 
   MHD_Result begin(Call& call, const RequestHead& head) {
     give_time(call.socket, 0);
     const u64 stated = std::strtoull(header_of(call.connection, "Content-Length"), nullptr, 10);
-    auto decision = site_.admit(head);
+    const bool preflight = head.method == "OPTIONS" &&
+                           *header_of(call.connection, "Access-Control-Request-Method") != '\0';
+    auto decision =
+        preflight ? origins_.preflight(header_of(call.connection, "Origin")) : site_.admit(head);
     if (auto* response = std::get_if<Response>(&decision)) {
       call.response = std::move(*response);
       const bool waits = *header_of(call.connection, "Expect") != '\0';
       return waits || stated > kMostDiscardedBytes ? respond(call) : MHD_YES;
     }
-    call.admission = std::get<Admission>(decision);
+    call.admission = std::get<Admission>(std::move(decision));
     if (stated <= call.admission->body_bytes) return MHD_YES;
     call.response = too_large(call);
     return respond(call);
@@ -177,12 +186,13 @@ class HttpServer::Daemon {
     deadlines_.clear(call.socket);
     const Bytes body = std::move(call.body);
     MHD_suspend_connection(call.connection);
-    site_.receive(body, Responder(&call));
+    std::exchange(call.admission->receive, nullptr)(body, Responder(&call));
     return MHD_YES;
   }
 
-  MHD_Result respond(const Call& call) {
-    const Response& response = *call.response;
+  MHD_Result respond(Call& call) {
+    Response& response = *call.response;
+    origins_.share(response, header_of(call.connection, "Origin"));
     const auto body = std::visit([](const auto& bytes) { return ByteView(bytes); }, response.body);
     give_time(call.socket, body.size());
     const std::unique_ptr<MHD_Response, void (*)(MHD_Response*)> made(
@@ -200,7 +210,8 @@ class HttpServer::Daemon {
 
   /// Sets memory aside for the call, or else gives it a refusal.
   bool hold(Call& call, u64 bytes) {
-    if (held_bytes_.fetch_add(bytes) + bytes <= options_.memory_bytes) {
+    const u64 two_like_it = 2 * (call.admission->body_bytes + call.admission->response_bytes);
+    if (held_bytes_.fetch_add(bytes) + bytes <= std::max(options_.memory_bytes, two_like_it)) {
       call.held_bytes += bytes;
       return true;
     }
@@ -221,11 +232,13 @@ class HttpServer::Daemon {
   }
 
   HttpOptions options_;
+  Origins origins_;
   Site& site_;
   std::string certificate_;
   std::string private_key_;
   std::string protocols_ = "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1";
   std::atomic<u64> held_bytes_ = 0;
+  std::atomic<u64> under_way_ = 0;
   Deadlines deadlines_;
   std::unique_ptr<MHD_Daemon, void (*)(MHD_Daemon*)> daemon_{nullptr, MHD_stop_daemon};
 };
@@ -244,5 +257,7 @@ HttpServer::HttpServer(const ListenAddress& address, const HttpOptions& options,
 }
 
 HttpServer::~HttpServer() = default;
+
+u64 HttpServer::under_way() const { return daemon_->under_way(); }
 
 }  // namespace octopir

@@ -1,6 +1,7 @@
 // HTTP and TLS for untrusted clients, on libmicrohttpd: limits on size, memory and time.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,9 +15,10 @@ namespace octopir {
 
 struct Response {
   unsigned status = 200;
-  std::variant<Bytes, ByteView> body;  ///< a view outlives the server
+  std::variant<Bytes, ByteView> body;  ///< a view lasts as long as `owner`, or the server
   const char* type = "application/octet-stream";
   std::vector<std::pair<const char*, std::string>> headers;
+  std::shared_ptr<const void> owner;
 };
 
 /// One line of plain text.
@@ -26,12 +28,6 @@ struct RequestHead {
   std::string_view method;
   std::string_view path;
   std::string_view authorization;
-};
-
-/// Leave to send a body.
-struct Admission {
-  u64 body_bytes = 0;      ///< at most
-  u64 response_bytes = 0;  ///< the memory to set aside for its response
 };
 
 struct Call;
@@ -49,6 +45,15 @@ class Responder {
   std::unique_ptr<Call, void (*)(Call*)> call_;
 };
 
+/// Leave to send a body.
+struct Admission {
+  u64 body_bytes = 0;      ///< at most
+  u64 response_bytes = 0;  ///< the memory to set aside for its response
+
+  /// Takes the whole body. It is destroyed as soon as it has, or the request has ended.
+  std::function<void(ByteView body, Responder responder)> receive;
+};
+
 /// What is served. Several threads call it at once.
 class Site {
  public:
@@ -57,9 +62,6 @@ class Site {
   /// Decides from the headers alone.
   virtual std::variant<Response, Admission> admit(const RequestHead& head) = 0;
 
-  /// Takes the whole body of a request that was admitted.
-  virtual void receive(ByteView body, Responder responder) = 0;
-
   /// Every request ends here. `status` is 0 if no response got through.
   virtual void finished(bool admitted, unsigned status, double seconds) = 0;
 };
@@ -67,13 +69,15 @@ class Site {
 struct HttpOptions {
   std::optional<fs::path> certificate;
   std::optional<fs::path> private_key;
-  bool allow_plain = false;  ///< off loopback
+  bool allow_plain = false;          ///< off loopback
+  std::vector<std::string> origins;  ///< whose pages may ask, from a browser
 
   /// A client has this long for its headers and for each pause, and then for a body or a response
   /// as long again as it takes at kSlowestBytesPerSecond.
   u64 timeout_seconds = 10;
 
-  u64 memory_bytes = 0;  ///< for all the bodies and responses under way; past it, a 503
+  /// For all the bodies and responses under way, unless two requests take more. Past it, a 503.
+  u64 memory_bytes = kGiB;
 };
 
 inline constexpr u64 kSlowestBytesPerSecond = 16 * kKiB;
@@ -87,6 +91,9 @@ class HttpServer {
 
   /// With the port that was really taken.
   const std::string& url() const { return url_; }
+
+  /// Requests that have begun, and whose responses have not gone out in full.
+  u64 under_way() const;
 
  private:
   class Daemon;

@@ -19,6 +19,7 @@ class Host {
   Host(const World& world, const fs::path& database, const Settings& settings);
 
   const Ranks& ranks() const { return ranks_; }
+  const DatabaseFile& database() const { return *database_; }
   const Profile& profile() const { return scheme_.profile; }
   const Wire& wire() const { return *wire_; }
 

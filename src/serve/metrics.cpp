@@ -50,7 +50,7 @@ void Metrics::count_batch(u64 queries, double seconds) {
 
 std::string Metrics::as_text(const Gauges& now) const {
   std::string text = single("octopir_ready", "1 while queries are taken.", now.ready ? 1 : 0);
-  text += single("octopir_ranks", "Ranks that hold shards.", now.ranks);
+  text += single("octopir_ranks", "Ranks that hold shards.", ranks_);
   text += single("octopir_queued_lookups", "Lookups that wait for a batch.", now.queued);
   text += single("process_resident_memory_bytes", "Memory of rank 0.", resident_bytes());
 

@@ -6,13 +6,15 @@
 #include <mutex>
 #include <string>
 
-#include "base/bytes.hpp"
+#include "serve/version.hpp"
 
 namespace octopir {
 
 /// Threads may share it.
 class Metrics {
  public:
+  explicit Metrics(u64 ranks) : ranks_(ranks) {}
+
   /// `status` is 0 for a request that was dropped.
   void count_request(unsigned status);
   void count_lookup(double seconds);
@@ -20,8 +22,8 @@ class Metrics {
 
   struct Gauges {
     bool ready = false;
-    u64 ranks = 0;
     u64 queued = 0;
+    std::vector<HeldVersion> versions;  ///< the current one first
   };
 
   std::string as_text(const Gauges& now) const;
@@ -30,6 +32,7 @@ class Metrics {
   static constexpr std::array kBucketSeconds{0.001, 0.003, 0.01, 0.03, 0.1,  0.3,
                                              1.0,   3.0,   10.0, 30.0, 100.0};
 
+  u64 ranks_;
   mutable std::mutex mutex_;
   std::map<unsigned, u64> requests_;
   std::array<u64, kBucketSeconds.size()> lookups_within_{};

@@ -17,24 +17,38 @@ void Queue::add(Job job) {
   arrival_.notify_one();
 }
 
-std::vector<Job> Queue::take(const std::function<bool()>& over) {
+std::vector<Job> Queue::take(const std::function<bool()>& wake) {
   std::unique_lock lock(mutex_);
   arrival_.wait_until(lock, expected_by_, [&] { return jobs_.size() >= expected_; });
   std::vector<Job> batch;
-  while (batch.empty() && !(jobs_.empty() && over())) {
+  while (batch.empty() && !(jobs_.empty() && wake())) {
     arrival_.wait_for(lock, 100ms, [&] { return !jobs_.empty(); });
-    for (; !jobs_.empty() && batch.size() < limits_.batch; jobs_.pop_front()) {
-      Job& job = jobs_.front();
-      if (job.responder.abandoned()) {
-        job.responder.send(text_response(400, "the connection was closed before the reply"));
-      } else if (job.waited.seconds() > static_cast<double>(limits_.wait_seconds)) {
-        job.responder.send(text_response(503, "the query waited too long; try later"));
+    expire_locked();
+    for (auto job = jobs_.begin(); job != jobs_.end() && batch.size() < limits_.batch;) {
+      if (job->responder.abandoned()) {
+        job->responder.send(text_response(400, "the connection was closed before the reply"));
+      } else if (batch.empty() || job->version == batch.front().version) {
+        batch.push_back(std::move(*job));
       } else {
-        batch.push_back(std::move(job));
+        ++job;
+        continue;
       }
+      job = jobs_.erase(job);
     }
   }
   return batch;
+}
+
+void Queue::expire() {
+  const std::lock_guard lock(mutex_);
+  expire_locked();
+}
+
+void Queue::expire_locked() {
+  const auto limit = static_cast<double>(limits_.wait_seconds);
+  for (; !jobs_.empty() && jobs_.front().waited.seconds() > limit; jobs_.pop_front()) {
+    jobs_.front().responder.send(text_response(503, "the query waited too long; try later"));
+  }
 }
 
 // A client that has just been answered often asks again at once. Starting without it would split

@@ -8,11 +8,12 @@
 
 #include "base/stopwatch.hpp"
 #include "net/http_server.hpp"
-#include "protocol/wire.hpp"
+#include "serve/version.hpp"
 
 namespace octopir {
 
 struct Job {
+  HeldVersion version;
   Wire::Order order;
   Responder responder;
   Stopwatch waited;
@@ -31,9 +32,12 @@ class Queue {
   /// Takes the job, or if there is no room, refuses it with a 503.
   void add(Job job);
 
-  /// Waits for the next batch, and leaves out jobs that were abandoned or have waited too long.
-  /// Returns an empty one when there is no job and `over()`, which is asked ten times a second.
-  std::vector<Job> take(const std::function<bool()>& over);
+  /// Waits for the next batch, which is for one version, and leaves out jobs that were abandoned.
+  /// Returns an empty one when there is no job and `wake()`, which is asked ten times a second.
+  std::vector<Job> take(const std::function<bool()>& wake);
+
+  /// Refuses the jobs that have waited too long.
+  void expire();
 
   /// Tells it that a batch is done, before its replies go out.
   void note_pass(u64 lookups, double seconds);
@@ -44,6 +48,8 @@ class Queue {
   u64 size() const;
 
  private:
+  void expire_locked();
+
   QueueLimits limits_;
   mutable std::mutex mutex_;
   std::condition_variable arrival_;

@@ -25,20 +25,36 @@ Response with_header(Response response, const char* name, std::string value) {
   return response;
 }
 
+Response refusal_in(Phase phase) {
+  if (phase == Phase::stopping) return text_response(503, "the server is stopping");
+  if (phase == Phase::stuck) return text_response(503, "the server is stuck; try later");
+  return text_response(503, "the server is loading its database; try later");
+}
+
+/// For the version that the query was made for. If it is none of these, the first says what is
+/// wrong.
+Job job_for(std::span<const HeldVersion> versions, ByteView query, Responder& responder) {
+  std::exception_ptr first;
+  for (const HeldVersion& version : versions) {
+    try {
+      Wire::Order order = version->wire.read_query(query, "the query");
+      return {version, std::move(order), std::move(responder), {}};
+    } catch (const Error&) {
+      if (!first) first = std::current_exception();
+    }
+  }
+  std::rethrow_exception(first);
+}
+
 }  // namespace
 
-Routes::Routes(const Wire& wire, Queue& queue, Metrics& metrics, u64 ranks,
-               const std::string& token, const std::atomic<bool>& stopping)
-    : wire_(wire), queue_(queue), metrics_(metrics), ranks_(ranks), stopping_(stopping) {
+Routes::Routes(const Versions& versions, Queue& queue, Metrics& metrics,
+               const std::atomic<Phase>& phase, const std::string& token)
+    : versions_(versions), queue_(queue), metrics_(metrics), phase_(phase) {
   if (!token.empty()) token_ = sha256(bytes_of(token));
   std::array<u8, 16> instance{};
   fill_random(instance);
   instance_ = hex(instance);
-}
-
-void Routes::open(Publication publication) {
-  publication_ = std::move(publication);
-  ready_ = true;
 }
 
 // Digests are compared, so the time that it takes tells nothing of the token.
@@ -51,7 +67,6 @@ bool Routes::authorises(std::string_view header) const {
 }
 
 std::variant<Response, Admission> Routes::admit(const RequestHead& head) {
-  ++under_way_;
   const std::string_view route = route_of(head.path);
   if (std::ranges::find(kRoutes, route) == kRoutes.end()) {
     return text_response(404, fmt::format("the routes are {}", fmt::join(kRoutes, " ")));
@@ -64,37 +79,48 @@ std::variant<Response, Admission> Routes::admit(const RequestHead& head) {
     return with_header(text_response(401, "a bearer token is needed"), "WWW-Authenticate",
                        "Bearer");
   }
+  const Phase phase = phase_;
   if (route == "/v1/metrics") {
-    const std::string text = metrics_.as_text({ready_ && !stopping_, ranks_, queue_.size()});
+    const std::string text =
+        metrics_.as_text({phase == Phase::ready, queue_.size(), versions_.all()});
     return Response{200, copy_of(bytes_of(text)), "text/plain; version=0.0.4; charset=utf-8"};
   }
-  if (stopping_) return text_response(503, "the server is stopping");
-  if (!ready_) return text_response(503, "the server is loading its database; try later");
-  if (posts) return Admission{wire_.query_message_bytes(), wire_.reply_message_bytes()};
+  if (phase != Phase::ready) return refusal_in(phase);
+  if (posts) return admit_query();
   return get(route);
 }
 
 Response Routes::get(std::string_view route) const {
   if (route == "/v1/health") return text_response(200, "ready");
-  if (route == "/v1/directory") return {200, ByteView(publication_.directory)};
-  if (route == "/v1/hint") return {200, ByteView(publication_.hint)};
-  return with_header({200, ByteView(publication_.terms)}, kInstanceHeader, instance_);
+  const std::shared_ptr<const Publication> published = versions_.current()->publication;
+  const auto part = [&](ByteView bytes) { return Response{.body = bytes, .owner = published}; };
+  if (route == "/v1/directory") return part(published->directory);
+  if (route == "/v1/hint") return part(published->hint);
+  return with_header(part(published->terms), kInstanceHeader, instance_);
 }
 
-void Routes::receive(ByteView body, Responder responder) {
-  Wire::Order order;
-  try {
-    order = wire_.read_query(body, "the query");
-  } catch (const Error& error) {
-    return responder.send(text_response(400, error.what()));
+// Only the body says which version it is for.
+Admission Routes::admit_query() const {
+  const std::vector<HeldVersion> held = versions_.all();
+  Admission admission;
+  for (const HeldVersion& version : held) {
+    const Wire& wire = version->wire;
+    admission.body_bytes = std::max(admission.body_bytes, wire.query_message_bytes());
+    admission.response_bytes = std::max(admission.response_bytes, wire.reply_message_bytes());
   }
-  queue_.add({std::move(order), std::move(responder), {}});
+  admission.receive = [this, held](ByteView body, Responder responder) {
+    try {
+      queue_.add(job_for(held, body, responder));
+    } catch (const Error& error) {
+      responder.send(text_response(400, error.what()));
+    }
+  };
+  return admission;
 }
 
 void Routes::finished(bool admitted, unsigned status, double seconds) {
   metrics_.count_request(status);
   if (admitted && status == 200) metrics_.count_lookup(seconds);
-  --under_way_;
 }
 
 }  // namespace octopir

@@ -27,6 +27,7 @@ class DatabaseFile final : public Database {
   void reload(u64 offset, ByteSpan out) const override;
 
   u64 file_bytes() const { return stamp_.bytes; }
+  const Stamp& stamp() const { return stamp_; }
 
   /// What a client needs beside the shape: offsets, lengths and names, or hash seeds.
   u64 directory_bytes() const { return octopir::directory_bytes(header()); }

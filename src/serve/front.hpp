@@ -1,0 +1,50 @@
+// The leader's side of the server: HTTP, the queue, and the batch that the ranks are answering.
+#pragma once
+
+#include "serve/routes.hpp"
+#include "serve/server.hpp"
+
+namespace octopir {
+
+class Front {
+ public:
+  /// Listens at once, and refuses lookups until it has a version and is told that it is ready.
+  Front(const ServerOptions& options, u64 ranks);
+  Front(const Front&) = delete;
+  Front& operator=(const Front&) = delete;
+  ~Front();
+
+  Versions& versions() { return versions_; }
+  Metrics& metrics() { return metrics_; }
+
+  void enter(Phase phase);
+
+  /// Whether no request is under way.
+  bool idle() const { return http_.under_way() == 0; }
+
+  struct Batch {
+    u64 serial = 0;  ///< of the version that all of it is for
+    std::vector<const Wire::Order*> orders;
+  };
+
+  /// The batch that is still unanswered, or else the next. An empty one if `wake()` comes first.
+  Batch next_batch(const std::function<bool()>& wake);
+
+  void deliver(std::vector<Bytes> replies);
+
+  /// After the batch failed: refuses its malformed queries, and keeps the others for another pass.
+  /// Returns false if there was none, and then fails them all.
+  bool find_fault(const Host& host, const Error& error);
+
+ private:
+  std::atomic<Phase> phase_ = Phase::loading;
+  Versions versions_;
+  Metrics metrics_;
+  Queue queue_;
+  Routes routes_;
+  HttpServer http_;
+  std::vector<Job> jobs_;
+  Stopwatch clock_;
+};
+
+}  // namespace octopir
