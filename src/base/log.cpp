@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdio>
+#include <ctime>
 #include <utility>
 
 #include "base/file.hpp"
@@ -13,6 +15,17 @@ namespace octopir {
 namespace {
 
 bool muted = false;
+bool stamped = false;
+
+/// As in RFC 3339, and then a space.
+std::string time_stamp() {
+  std::timespec now{};
+  std::timespec_get(&now, TIME_UTC);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), "%FT%T", gmtime_r(&now.tv_sec, &parts));
+  return fmt::format("{}.{:03}Z ", text.data(), now.tv_nsec / 1'000'000);
+}
 
 void write(const std::string& text) {
   if (!muted) std::fputs(text.c_str(), stderr);
@@ -24,7 +37,11 @@ constexpr const char* kEraseLine = "\r\x1b[K";
 
 void mute_log() { muted = true; }
 
-void note(std::string_view message) { write(printable(message) + '\n'); }
+void stamp_log() { stamped = true; }
+
+void note(std::string_view message) {
+  write((stamped ? time_stamp() : "") + printable(message) + '\n');
+}
 
 void warn(std::string_view message) { note(fmt::format("octopir: warning: {}", message)); }
 

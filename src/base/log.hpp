@@ -13,6 +13,9 @@ namespace octopir {
 /// Silences this process. Every rank but the first does so, and a job says each thing once.
 void mute_log();
 
+/// From now on, notes and warnings start with the time, in UTC.
+void stamp_log();
+
 /// Each prints one line, with control characters escaped.
 void note(std::string_view message);
 void warn(std::string_view message);

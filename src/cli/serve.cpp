@@ -1,3 +1,4 @@
+#include "base/log.hpp"
 #include "cli/lookup_arguments.hpp"
 #include "mpi/launch.hpp"
 #include "serve/server.hpp"
@@ -54,7 +55,8 @@ Status serve_on(const ServeArguments& arguments, const World& world) {
 }
 
 Status serve(const ServeArguments& arguments) {
-  return run_on_ranks(std::bind_front(serve_on, arguments));
+  stamp_log();
+  return run_on_ranks(std::bind_front(serve_on, arguments), Callers::any_thread);
 }
 
 }  // namespace

@@ -74,13 +74,14 @@ void keep_open_mpi_local() {
   }
 }
 
-void start_mpi() {
+void start_mpi(Callers wanted) {
   const Unpinned for_its_threads;
   expect_sudden_exit(
       "MPI could not start, for the reason above; check the launcher, the limits on files and "
       "memory, and MPI's variables in the environment");
   int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  const int level = wanted == Callers::any_thread ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
+  MPI_Init_thread(nullptr, nullptr, level, &provided);
   expect_sudden_exit(nullptr);
 }
 
@@ -132,13 +133,13 @@ Status reporting_failure(const std::function<Status()>& work) {
   }
 }
 
-Status run_on_ranks(const std::function<Status(const World&)>& job) {
+Status run_on_ranks(const std::function<Status(const World&)>& job, Callers wanted) {
   const Launch launch = find_launch();
   if (starts_alone()) {
     if (launch.tasks > 1) return report_from_every_task(mismatch(launch, 1));
     keep_open_mpi_local();
   }
-  start_mpi();
+  start_mpi(wanted);
   const Status status = run_started(launch, job);
   // A launcher kills the job when one rank exits with a failure: let the leader speak first.
   Ranks::world().agree([status] {
@@ -147,6 +148,12 @@ Status run_on_ranks(const std::function<Status(const World&)>& job) {
   });
   MPI_Finalize();
   return status;
+}
+
+Callers granted_callers() {
+  int provided = 0;
+  MPI_Query_thread(&provided);
+  return provided == MPI_THREAD_MULTIPLE ? Callers::any_thread : Callers::main_thread;
 }
 
 bool is_first_task() { return find_launch().task == 0; }

@@ -11,9 +11,16 @@ namespace octopir {
 /// runs, and then aborts the job.
 Status reporting_failure(const std::function<Status()>& work);
 
+/// Which of a rank's threads call MPI: the main one, or any, each on Ranks of its own.
+enum class Callers { main_thread, any_thread };
+
 /// Starts MPI and runs `job` on this rank. An exception is reported here and becomes the status:
 /// a SharedError once, with an orderly end, and any other by aborting the job.
-Status run_on_ranks(const std::function<Status(const World&)>& job);
+Status run_on_ranks(const std::function<Status(const World&)>& job,
+                    Callers wanted = Callers::main_thread);
+
+/// What MPI has granted, which may be less than was wanted.
+Callers granted_callers();
 
 /// Whether this process runs alone or is to be rank 0. It can tell before MPI has started.
 bool is_first_task();

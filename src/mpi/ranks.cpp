@@ -106,7 +106,7 @@ class CustomOperation {
     }
   }
 
-  static inline CustomOperation* active = nullptr;
+  static inline thread_local CustomOperation* active = nullptr;
   const Reduction& reduction_;
 };
 
