@@ -77,8 +77,9 @@ namespace octopir::test {
 namespace {
 
 bool was_heard(const std::vector<Bytes>& messages, const Bytes& share) {
-  return std::ranges::any_of(
-      messages, [&](const Bytes& message) { return !std::ranges::search(message, share).empty(); });
+  return std::ranges::any_of(messages, [&](const Bytes& message) {
+    return std::search(message.begin(), message.end(), share.begin(), share.end()) != message.end();
+  });
 }
 
 TEST(Isolation, AShareReachesItsOwnGroupAndNoOther) {
