@@ -1,8 +1,11 @@
 #include "pack/pack.hpp"
 
+#include <omp.h>
+
 #include "cli/command.hpp"
 #include "cli/database_facts.hpp"
 #include "cli/output.hpp"
+#include "mpi/launch.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -39,17 +42,31 @@ void declare(const Parser& parser, PackArguments& a) {
   parser.flag("--ignore-case", a.options.ignore_case, "Keys match in any letter case");
 }
 
-Status pack(const PackArguments& arguments) {
+Status pack_with(const Crew& crew, const PackArguments& arguments) {
   PackOptions options = arguments.options;
   options.header = !arguments.no_header;
   if (arguments.key) options.keys = {*arguments.key};
-  if (arguments.columns) options.columns = column_names(*arguments.columns);
-  arguments.output.check({options.input == "-" ? "/dev/stdin" : options.input});
+  crew.on_leader([&] {
+    if (arguments.columns) options.columns = column_names(*arguments.columns);
+    arguments.output.check({options.input == "-" ? "/dev/stdin" : options.input});
+  });
+  if (!crew.leads()) {
+    octopir::pack(options, arguments.output.name(), crew);
+    return Status::done;
+  }
   arguments.output.write_with([&](const fs::path& file) {
-    const Findings findings = octopir::pack(options, file);
+    const Findings findings = octopir::pack(options, file, crew);
     return facts_as_table(DatabaseFile(file), arguments.output.name(), /*checked=*/false, findings);
   });
   return Status::done;
+}
+
+Status pack(const PackArguments& arguments) {
+  if (!has_fellow_tasks()) return pack_with({}, arguments);
+  return run_on_ranks([&](const World& world) {
+    omp_set_num_threads(static_cast<int>(world.threads));
+    return pack_with(Crew(world.ranks), arguments);
+  });
 }
 
 }  // namespace

@@ -158,6 +158,8 @@ Callers granted_callers() {
 
 bool is_first_task() { return find_launch().task == 0; }
 
+bool has_fellow_tasks() { return find_launch().tasks > 1; }
+
 Status report_from_every_task(const Error& error) {
   if (is_first_task()) return report(error);
   std::this_thread::sleep_for(std::chrono::seconds(2));  // for task 0 to speak first

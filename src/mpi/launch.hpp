@@ -25,6 +25,9 @@ Callers granted_callers();
 /// Whether this process runs alone or is to be rank 0. It can tell before MPI has started.
 bool is_first_task();
 
+/// Whether a launcher has started others beside it. Likewise.
+bool has_fellow_tasks();
+
 /// Reports an error that each of a launcher's tasks met by itself, before MPI started.
 Status report_from_every_task(const Error& error);
 

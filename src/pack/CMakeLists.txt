@@ -7,6 +7,6 @@ if(OCTOPIR_LIBICONV)
   set(Iconv_IS_BUILT_IN FALSE)
 endif()
 find_package(Iconv REQUIRED)
-layer(pack json_headers octopir_store)
+layer(pack json_headers octopir_store octopir_mpi)
 target_link_libraries(octopir_pack PRIVATE PkgConfig::text_input Iconv::Iconv
                                            nlohmann_json::nlohmann_json)

@@ -21,13 +21,13 @@ class Walk {
     return std::ranges::all_of(order, [&](u64 piece) { return insert(piece); });
   }
 
-  Filling filling() const {
-    Filling filling(held_.size());
-    for (u64 block = 0; block < held_.size(); ++block) {
-      filling[block].reserve(held_[block].size());
-      for (const Held& piece : held_[block]) filling[block].push_back(piece.number);
+  std::vector<PlacedPiece> places() const {
+    std::vector<PlacedPiece> all;
+    all.reserve(pieces_.size());
+    for (u32 block = 0; block < held_.size(); ++block) {
+      for (const Held& piece : held_[block]) all.push_back({block, piece.number});
     }
-    return filling;
+    return all;
   }
 
  private:
@@ -107,25 +107,19 @@ u64 fewest_blocks(std::span<const Piece> pieces, u64 capacity) {
       {ceil_div(bytes, capacity), ceil_div(pieces.size(), capacity / shortest), 2 * unsharing});
 }
 
-Cuckoo::Cuckoo(std::span<const Piece> pieces, u64 capacity)
-    : pieces_(pieces), capacity_(capacity), order_(pieces.size()) {
-  std::iota(order_.begin(), order_.end(), 0);
-  std::ranges::stable_sort(order_, std::greater{}, [&](u64 i) { return pieces[i].bytes; });
-}
+FilledTable fill_table(std::span<const Piece> pieces, u64 capacity) {
+  // The largest piece first, so that small ones fill the gaps.
+  std::vector<u64> order(pieces.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](u64 i) { return pieces[i].bytes; });
 
-Table Cuckoo::find_table() const {
   // From 6% to spare, in steps of 3%. A table of few blocks thus tries several seeds at each size.
-  const u64 fewest = fewest_blocks(pieces_, capacity_);
+  const u64 fewest = fewest_blocks(pieces, capacity);
   for (u64 seed = 0;; ++seed) {
     const Table table{fewest + fewest * (seed + 2) / 32, seed};
-    if (Walk(pieces_, capacity_, table).insert_all(order_)) return table;
+    Walk walk(pieces, capacity, table);
+    if (walk.insert_all(order)) return {table, walk.places()};
   }
-}
-
-std::optional<Filling> Cuckoo::fill(Table table) const {
-  Walk walk(pieces_, capacity_, table);
-  if (!walk.insert_all(order_)) return std::nullopt;
-  return walk.filling();
 }
 
 }  // namespace octopir::keyed

@@ -16,29 +16,22 @@ struct Table {
   u64 seed = 0;
 };
 
-/// The numbers of the pieces in each block.
-using Filling = std::vector<std::vector<u64>>;
+struct PlacedPiece {
+  u32 block = 0;
+  u32 piece = 0;
+};
+
+struct FilledTable {
+  Table table;
+  std::vector<PlacedPiece> places;  ///< by rising block
+};
 
 /// The fewest blocks that are worth an attempt, if pieces may fill `capacity` bytes of each.
 u64 fewest_blocks(std::span<const Piece> pieces, u64 capacity);
 
-/// All of its results depend on the pieces and the capacity alone.
-class Cuckoo {
- public:
-  /// No piece exceeds `capacity`, the bytes of a block that they may fill. No two have one hash.
-  Cuckoo(std::span<const Piece> pieces, u64 capacity);
-
-  /// A table that fill() succeeds with. It starts nearly full, and each attempt that fails is
-  /// followed by one with a new seed and more room, so there always is one.
-  Table find_table() const;
-
-  /// Puts each piece in one of its two blocks, or gives up.
-  std::optional<Filling> fill(Table table) const;
-
- private:
-  std::span<const Piece> pieces_;
-  u64 capacity_;
-  std::vector<u64> order_;  ///< the largest piece first, so that small ones fill the gaps
-};
+/// Puts each piece in one of its two blocks, as the arguments alone determine. No piece exceeds
+/// `capacity`, and no two have one hash. The table starts nearly full, and each attempt that fails
+/// is followed by one with a new seed and more room, so there always is one.
+FilledTable fill_table(std::span<const Piece> pieces, u64 capacity);
 
 }  // namespace octopir::keyed

@@ -68,16 +68,18 @@ class OneKeyRows {
 
 }  // namespace
 
-Findings pack_by_key(const PackOptions& options, InputFormat format, const fs::path& output) {
-  if (options.keys.size() > 1) fail(Status::bad_input, "a row has one key; give --key once");
+Findings pack_by_key(const Crew& crew, const PackOptions& options, InputFormat format,
+                     const fs::path& output) {
   Findings findings;
   const auto read_entries = [&](const keyed::VisitEntry& visit) {
+    if (options.keys.size() > 1) fail(Status::bad_input, "a row has one key; give --key once");
     OneKeyRows rows(format, visit);
     RowsRead read = read_rows(options, format, [&](const Row& row) { rows.add(row); });
     rows.report(read.name);
     findings = std::move(read.findings);
   };
-  keyed::write_database(read_entries, {format == InputFormat::csv, options.ignore_case}, output);
+  keyed::write_database(crew, read_entries, {format == InputFormat::csv, options.ignore_case},
+                        output);
   return findings;
 }
 

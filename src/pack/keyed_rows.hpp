@@ -6,6 +6,7 @@
 namespace octopir {
 
 /// Packs by the options' key, and warns of each key that the layout cannot serve.
-Findings pack_by_key(const PackOptions& options, InputFormat format, const fs::path& output);
+Findings pack_by_key(const Crew& crew, const PackOptions& options, InputFormat format,
+                     const fs::path& output);
 
 }  // namespace octopir

@@ -92,12 +92,7 @@ void write_packed(Source& source, const fs::path& output) {
   writer.commit();
 }
 
-}  // namespace
-
-Findings pack(const PackOptions& options, const fs::path& output) {
-  const InputFormat format = choose_format(options);
-  refuse_overwriting(options.input == "-" ? "/dev/stdin" : options.input, output);
-  if (!options.keys.empty()) return pack_by_key(options, format, output);
+Findings pack_by_index(const PackOptions& options, InputFormat format, const fs::path& output) {
   if (format == InputFormat::binary) return write_fixed(open_binary(options, output), output);
   if (format == InputFormat::npy) return write_fixed(open_npy(options, output), output);
   if (format == InputFormat::hdf5) return write_fixed(open_dataset(options, output), output);
@@ -109,6 +104,21 @@ Findings pack(const PackOptions& options, const fs::path& output) {
   } else {
     write_packed(*open_lines(options, output, findings), output);
   }
+  return findings;
+}
+
+}  // namespace
+
+Findings pack(const PackOptions& options, const fs::path& output, const Crew& crew) {
+  std::vector<InputFormat> chosen;
+  crew.on_leader([&] {
+    chosen = {choose_format(options)};
+    refuse_overwriting(options.input == "-" ? "/dev/stdin" : options.input, output);
+  });
+  const InputFormat format = crew.leaders(chosen)[0];
+  if (!options.keys.empty()) return pack_by_key(crew, options, format, output);
+  Findings findings;
+  crew.on_leader([&] { findings = pack_by_index(options, format, output); });
   return findings;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "pack/crew.hpp"
 #include "store/database.hpp"
 
 namespace octopir {
@@ -43,8 +44,8 @@ std::vector<std::string> column_names(std::string_view list);
 using Findings = std::vector<std::vector<std::string>>;
 
 /// Streams the input in bounded memory, spilling beside `output`, which appears whole or not at
-/// all.
-Findings pack(const PackOptions& options, const fs::path& output);
+/// all. It is collective, and the findings are the leader's.
+Findings pack(const PackOptions& options, const fs::path& output, const Crew& crew = {});
 
 /// Stores the payload of synthetic_database(records, record_bytes, seed) in a database file.
 void pack_synthetic(u64 records, u64 record_bytes, u64 seed, const fs::path& output);

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "base/file.hpp"
 #include "layout/keyed.hpp"
+#include "pack/crew.hpp"
 
 namespace octopir::keyed {
 
@@ -17,8 +17,11 @@ struct Budget {
 /// Takes one row, with its line feed.
 using VisitEntry = std::function<void(const Entry&)>;
 
-/// `read_rows(visit)` goes through the input once, and gives at least one row.
-void write_database(const std::function<void(const VisitEntry&)>& read_rows, KeyRule rule,
+/// Goes through the input once, and gives at least one row.
+using ReadEntries = std::function<void(const VisitEntry&)>;
+
+/// The leader reads the rows, and the whole crew does the rest. Collective.
+void write_database(const Crew& crew, const ReadEntries& read_rows, KeyRule rule,
                     const fs::path& output, Budget budget = {});
 
 }  // namespace octopir::keyed

@@ -37,80 +37,105 @@ void each_row(ByteView bytes, Visit visit) {
   }
 }
 
-}  // namespace
-
-RowSorter::RowSorter(const fs::path& output, u64 memory_bytes, u64 round)
-    : output_(output), memory_bytes_(memory_bytes), round_(round), spill_(output) {}
-
-void RowSorter::add(const Hash& hash, const Entry& row) {
-  const u64 word = round_ < sizeof(u64) ? hash.first : hash.second;
-  Bin& bin = bins_[static_cast<u8>(word >> (56 - round_ % sizeof(u64) * 8))];
-  if (bin.bytes == 0) bin.first = hash;
-  bin.mixed = bin.mixed || hash != bin.first;
-
-  const RowHead head{hash.first, hash.second, static_cast<u32>(row.rows.size()),
-                     static_cast<u32>(row.key.begin), static_cast<u32>(row.key.end)};
-  const u64 bytes = sizeof head + row.rows.size();
-  if (bin.open.size() + bytes > kRunBytes) close_run(bin);
-  bin.open.reserve(kRunBytes);
-  append(bin.open, bytes_of_plain(head));
-  append(bin.open, bytes_of(row.rows));
-  bin.bytes += bytes;
-  // The processor cannot follow 256 streams, and the reader would wait for each store.
-  for (const u64 ahead : {64, 128}) {
-    __builtin_prefetch(bin.open.data() + std::min(bin.open.size() + ahead, kRunBytes), 1);
-  }
-  if (bytes > kRunBytes) {
-    close_run(bin);
-    bin.open.shrink_to_fit();
-  }
-}
-
-void RowSorter::close_run(Bin& bin) {
-  if (bin.open.empty()) return;
-  bin.runs.push_back({spill_.size(), spill_.size() + bin.open.size()});
-  spill_.append(bin.open);
-  bin.open.clear();
-}
-
-void RowSorter::drain(const Visit& visit) && {
-  for (Bin& bin : bins_) {
-    close_run(bin);
-    bin.open.shrink_to_fit();
-  }
-  spill_.flush();
-  for (const Bin& bin : bins_) {
-    if (!bin.mixed) {
-      stream(bin, visit);
-    } else if (bin.bytes <= memory_bytes_) {
-      sort_in_memory(bin, visit);
-    } else {
-      RowSorter finer(output_, memory_bytes_, round_ + 1);
-      stream(bin, std::bind_front(&RowSorter::add, &finer));
-      std::move(finer).drain(visit);
-    }
-  }
-}
-
-void RowSorter::stream(const Bin& bin, const Visit& visit) const {
+void stream(const BinSorter& sorter, std::span<const Run> bin, const VisitSorted& visit) {
   Bytes bytes;
-  for (const Range run : bin.runs) {
-    bytes.resize(run.size());
-    spill_.read(run.begin, ByteSpan(bytes));
+  for (const Run& run : bin) {
+    bytes.resize(run.bytes);
+    sorter.read(run.at, bytes);
     each_row(bytes, [&](const Spilled& next, u64 /*at*/) { visit(next.hash, next.row); });
   }
 }
 
-void RowSorter::sort_in_memory(const Bin& bin, const Visit& visit) const {
-  Bytes bytes(bin.bytes);
-  for (u64 at = 0; const Range run : bin.runs) {
-    spill_.read(run.begin, ByteSpan(bytes).subspan(at, run.size()));
-    at += run.size();
+void sort_in_memory(const BinSorter& sorter, std::span<const Run> bin, u64 bin_bytes,
+                    const VisitSorted& visit) {
+  Bytes bytes(bin_bytes);
+  for (u64 at = 0; const Run& run : bin) {
+    sorter.read(run.at, ByteSpan(bytes).subspan(at, run.bytes));
+    at += run.bytes;
   }
   std::vector<std::pair<Hash, u64>> order;
   each_row(bytes, [&](const Spilled& next, u64 at) { order.emplace_back(next.hash, at); });
   std::ranges::sort(order);
   for (const auto& [hash, at] : order) visit(hash, row_at(&bytes[at]).row);
+}
+
+/// It stops reading at the first run with a second hash.
+bool has_one_hash(const BinSorter& sorter, std::span<const Run> bin) {
+  std::optional<Hash> first;
+  bool same = true;
+  for (u64 i = 0; same && i < bin.size(); ++i) {
+    stream(sorter, bin.subspan(i, 1), [&](const Hash& hash, const Entry& /*row*/) {
+      if (!first) first = hash;
+      same = same && hash == first;
+    });
+  }
+  return same;
+}
+
+}  // namespace
+
+void RowBins::add(const Hash& hash, const Entry& row) {
+  const u32 bin = bin_of(hash, round_);
+  Bytes& open = open_[bin];
+  const RowHead head{hash.first, hash.second, static_cast<u32>(row.rows.size()),
+                     static_cast<u32>(row.key.begin), static_cast<u32>(row.key.end)};
+  const u64 bytes = sizeof head + row.rows.size();
+  if (open.size() + bytes > kRunBytes) close_run(bin);
+  open.reserve(kRunBytes);
+  append(open, bytes_of_plain(head));
+  append(open, bytes_of(row.rows));
+  // The processor cannot follow 256 streams, and the reader would wait for each store.
+  for (const u64 ahead : {64, 128}) {
+    __builtin_prefetch(open.data() + std::min(open.size() + ahead, kRunBytes), 1);
+  }
+  if (bytes > kRunBytes) {
+    close_run(bin);
+    open.shrink_to_fit();
+  }
+}
+
+void RowBins::close_run(u32 bin) {
+  Bytes& open = open_[bin];
+  if (open.empty()) return;
+  runs_.push_back({spill_.size(), static_cast<u32>(open.size()), bin});
+  spill_.append(open);
+  open.clear();
+}
+
+std::vector<Run> RowBins::close() && {
+  for (u32 bin = 0; bin < kCount; ++bin) {
+    close_run(bin);
+    open_[bin].shrink_to_fit();
+  }
+  spill_.flush();
+  std::ranges::stable_sort(runs_, {}, &Run::bin);
+  return std::move(runs_);
+}
+
+std::span<const Run> runs_of(u64 bin, std::span<const Run> runs) {
+  return {std::ranges::lower_bound(runs, bin, {}, &Run::bin),
+          std::ranges::upper_bound(runs, bin, {}, &Run::bin)};
+}
+
+void BinSorter::sort(std::span<const Run> bin, const VisitSorted& visit) const {
+  u64 bytes = 0;
+  for (const Run& run : bin) bytes += run.bytes;
+  if (bytes <= memory_bytes) return sort_in_memory(*this, bin, bytes, visit);
+  if (has_one_hash(*this, bin)) return stream(*this, bin, visit);
+  RowSorter finer(output, memory_bytes, round + 1);
+  stream(*this, bin, std::bind_front(&RowSorter::add, &finer));
+  std::move(finer).drain(visit);
+}
+
+RowSorter::RowSorter(const fs::path& output, u64 memory_bytes, u64 round)
+    : spill_(output),
+      bins_(spill_, round),
+      sorter_{[this](u64 at, ByteSpan out) { spill_.read(at, out); }, output, memory_bytes, round} {
+}
+
+void RowSorter::drain(const VisitSorted& visit) && {
+  const std::vector<Run> runs = std::move(bins_).close();
+  for (u64 bin = 0; bin < RowBins::kCount; ++bin) sorter_.sort(runs_of(bin, runs), visit);
 }
 
 }  // namespace octopir::keyed

@@ -1,4 +1,7 @@
 // Sorting more rows than memory holds, by the hashes of their keys.
+//
+// It is a radix sort on disk. Rows go to 256 bins by one byte of their hash, and a bin that is too
+// large for memory is split by the next byte. Hashes are uniform, so two rounds suffice for 500 GB.
 #pragma once
 
 #include <functional>
@@ -8,40 +11,69 @@
 
 namespace octopir::keyed {
 
-/// A radix sort on disk. Rows go to 256 bins by one byte of their hash, and a bin that is too large
-/// for memory is split by the next byte. Hashes are uniform, so two rounds suffice for 500 GB.
-class RowSorter {
- public:
-  using Visit = std::function<void(const Hash&, const Entry&)>;
+using VisitSorted = std::function<void(const Hash&, const Entry&)>;
 
-  /// Spills beside `output`, and sorts at most `memory_bytes` at a time.
-  RowSorter(const fs::path& output, u64 memory_bytes) : RowSorter(output, memory_bytes, 0) {}
+/// Whole rows of one bin, in a spill.
+struct Run {
+  u64 at = 0;
+  u32 bytes = 0;
+  u32 bin = 0;
+};
+
+/// One round's way in.
+class RowBins {
+ public:
+  static constexpr u64 kCount = 256;
+
+  static u32 bin_of(const Hash& hash, u64 round = 0) {
+    const u64 word = round < sizeof(u64) ? hash.first : hash.second;
+    return static_cast<u8>(word >> (56 - round % sizeof(u64) * 8));
+  }
+
+  explicit RowBins(Spill& spill, u64 round = 0) : spill_(spill), round_(round) {}
 
   void add(const Hash& hash, const Entry& row);
 
-  /// Visits all rows by rising hash, and rows of one hash in the order in which they were added.
-  void drain(const Visit& visit) &&;
+  /// The runs by rising bin, and within a bin as they were written.
+  std::vector<Run> close() &&;
 
  private:
-  struct Bin {
-    Bytes open;
-    std::vector<Range> runs;  ///< in the spill, each of whole rows
-    u64 bytes = 0;
-    Hash first;
-    bool mixed = false;  ///< whether any hash differs from the first
-  };
+  void close_run(u32 bin);
 
-  RowSorter(const fs::path& output, u64 memory_bytes, u64 round);
-
-  void close_run(Bin& bin);
-  void stream(const Bin& bin, const Visit& visit) const;
-  void sort_in_memory(const Bin& bin, const Visit& visit) const;
-
-  fs::path output_;
-  u64 memory_bytes_;
+  Spill& spill_;
   u64 round_;
+  std::array<Bytes, kCount> open_;
+  std::vector<Run> runs_;
+};
+
+/// One bin's, among those that RowBins::close gave.
+std::span<const Run> runs_of(u64 bin, std::span<const Run> runs);
+
+/// That round's way out. Threads may sort different bins at once.
+struct BinSorter {
+  std::function<void(u64 at, ByteSpan out)> read;  ///< from the spill
+  fs::path output;                                 ///< beside which a further round spills
+  u64 memory_bytes = 0;                            ///< the most that is sorted at a time
+  u64 round = 0;
+
+  /// Visits a bin's rows by rising hash, and those of one hash in the order in which they came.
+  void sort(std::span<const Run> bin, const VisitSorted& visit) const;
+};
+
+/// Both ways, on one thread.
+class RowSorter {
+ public:
+  RowSorter(const fs::path& output, u64 memory_bytes, u64 round = 0);
+  RowSorter(const RowSorter&) = delete;
+  RowSorter& operator=(const RowSorter&) = delete;
+
+  void add(const Hash& hash, const Entry& row) { bins_.add(hash, row); }
+  void drain(const VisitSorted& visit) &&;
+
+ private:
   Spill spill_;
-  std::array<Bin, 256> bins_;
+  RowBins bins_;
+  BinSorter sorter_;
 };
 
 }  // namespace octopir::keyed

@@ -39,6 +39,11 @@ void DatabaseWriter::write_span(const Array& array, u64 span, ByteView bytes) co
   file_.write_at(array.at + array.span(span).begin, bytes);
 }
 
+void DatabaseWriter::write_checksums(const Array& array, std::span<const Digest> checksums) const {
+  file_.write_at(array.checksums_at,
+                 {reinterpret_cast<const u8*>(checksums.data()), checksums.size_bytes()});
+}
+
 void DatabaseWriter::commit() {
   file_.write_at(map_.digest_at, compute_digest(map_.header, array_hashes(file_, map_)));
   temporary_.commit();
@@ -68,10 +73,12 @@ void ArrayWriter::append_and_flush(ByteView bytes) {
 }
 
 BlockWriter::BlockWriter(const DatabaseWriter& writer)
-    : payload_(writer, kPayload),
-      payload_bytes_(writer.array(kPayload).bytes()),
-      block_bytes_(writer.array(kPayload).columns) {
-  open_window(0);
+    : BlockWriter({0, writer.array(kPayload).rows}, writer.array(kPayload).columns,
+                  std::bind_front(&ArrayWriter::append, ArrayWriter(writer, kPayload))) {}
+
+BlockWriter::BlockWriter(Range blocks, u64 block_bytes, std::function<void(ByteView)> emit)
+    : emit_(std::move(emit)), end_(blocks.end * block_bytes), block_bytes_(block_bytes) {
+  open_window(blocks.begin * block_bytes);
 }
 
 void BlockWriter::put(u64 offset, ByteView bytes) {
@@ -92,7 +99,7 @@ void BlockWriter::open_window(u64 offset) {
   const u64 content_left = block_bytes_ - sizeof(BlockChecksum) - offset % block_bytes_;
   const u64 bytes = block_bytes_ <= kBufferBytes ? kBufferBytes / block_bytes_ * block_bytes_
                                                  : std::min(kBufferBytes, content_left);
-  window_ = {offset, std::min(offset + bytes, payload_bytes_)};
+  window_ = {offset, std::min(offset + bytes, end_)};
   buffer_.assign(window_.size(), 0);
 }
 
@@ -115,16 +122,16 @@ void BlockWriter::flush_whole_blocks() {
       std::ranges::copy(finish_block(hash, first_number + i), block + content_bytes);
     }
   });
-  payload_.append(buffer_);
+  emit_(buffer_);
   open_window(window_.end);
 }
 
 void BlockWriter::flush_part_of_block() {
   large_block_.add(buffer_);
-  payload_.append(buffer_);
+  emit_(buffer_);
   const u64 after_checksum = window_.end + sizeof(BlockChecksum);
   if (after_checksum % block_bytes_ != 0) return open_window(window_.end);
-  payload_.append(finish_block(large_block_, window_.begin / block_bytes_));
+  emit_(finish_block(large_block_, window_.begin / block_bytes_));
   open_window(after_checksum);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 
 #include "layout/block.hpp"
 #include "store/file_map.hpp"
@@ -18,6 +19,10 @@ class DatabaseWriter {
 
   /// Writes one whole span and its checksum. Threads may call this at once.
   void write_span(const Array& array, u64 span, ByteView bytes) const;
+
+  /// For others who write spans, and bring their checksums here.
+  const fs::path& path() const { return temporary_.path(); }
+  void write_checksums(const Array& array, std::span<const Digest> checksums) const;
 
   /// Every span must have been written.
   void commit();
@@ -62,6 +67,9 @@ class BlockWriter {
  public:
   explicit BlockWriter(const DatabaseWriter& writer);
 
+  /// For some of the blocks, whose bytes go to `emit` in order.
+  BlockWriter(Range blocks, u64 block_bytes, std::function<void(ByteView)> emit);
+
   /// Puts bytes at this offset in the payload, within one block and after all earlier ones.
   void put(u64 offset, ByteView bytes);
 
@@ -73,8 +81,8 @@ class BlockWriter {
   void flush_whole_blocks();
   void flush_part_of_block();
 
-  ArrayWriter payload_;
-  u64 payload_bytes_;
+  std::function<void(ByteView)> emit_;
+  u64 end_;
   u64 block_bytes_;
   Range window_;  ///< what buffer_ stands for: whole blocks, or part of a large block's content
   Bytes buffer_;

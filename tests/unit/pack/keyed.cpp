@@ -20,7 +20,7 @@ class Keyed : public Scratch {
     const auto read = [&](const VisitEntry& visit) {
       for (const auto& [key, rest] : rows) visit({key + rest + '\n', {0, key.size()}});
     };
-    write_database(read, {}, path("db.h5"), budget);
+    write_database({}, read, {}, path("db.h5"), budget);
     return path("db.h5");
   }
 
@@ -100,7 +100,7 @@ TEST(Cuckoo, ShortEntriesFillATable) {
     piece = {{random(), random()}, 5 + random() % 40};
     bytes += piece.bytes;
   }
-  EXPECT_LT(Cuckoo(pieces, 248).find_table().blocks * 248, bytes * 11 / 10);
+  EXPECT_LT(fill_table(pieces, 248).table.blocks * 248, bytes * 11 / 10);
 }
 
 TEST(KeyedBlock, AForgedBlockIsABadReply) {
