@@ -16,7 +16,10 @@ chmod 755 .
 mkdir state spool-n{1,2} tmp-n{1,2}
 mount -t tmpfs tmpfs /dev/shm
 ip link set lo up
-ip address add 127.0.0.2/8 dev lo # the resolver finds nothing on a host with only 127.0.0.1
+# The resolver finds nothing on a host with only 127.0.0.1. The second address is not on lo, so
+# that Open MPI has a single way between two ranks.
+ip link add spare type veth peer name spare-peer
+ip address add 192.0.2.1/32 dev spare
 
 mknod gpu0 c 1 3 # Slurm hands out only character devices
 mknod gpu1 c 1 5
