@@ -1,4 +1,5 @@
 // Every family of kernels, one line each.
+#include "kernels/buckets/probe.hpp"
 #include "kernels/byte_product/gpu_probe.hpp"
 #include "kernels/byte_product/probe.hpp"
 #include "kernels/bytes/gpu_probe.hpp"
@@ -22,12 +23,14 @@ std::span<const Probe> probes() {
   static const std::vector<Probe> all{
       read_probe(),
       scan_probe(),
+      buckets_probe(),
       dpf_probe(),
       montgomery_probe(),
       subsets_probe(),
       ntt_probe(),
       word_product_probe(),
       byte_product_probe(),
+      gpu_buckets_probe(),
       gpu_byte_product_probe(),
       gpu_comb_probe(),
       gpu_cyclotomic_probe(),

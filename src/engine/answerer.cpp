@@ -30,11 +30,11 @@ Answerer::Answerer(Ranks group, const Scheme& scheme, const Database& database, 
   scanner_->keep_prepared(prepared_rows(group_, database.digest(), profile, [&] {
     used_cache_ = false;
     Phases seconds;
-    return std::move(run_stages(profile.setup_stages, std::nullopt, {}, seconds).front());
+    return std::move(run_stages(profile, profile.setup_stages, std::nullopt, {}, seconds).front());
   }));
 }
 
-Answer Answerer::answer(std::span<Query> batch) const {
+Answer Answerer::answer(std::span<Query> batch, const Profile& form) const {
   Answer result;
   group_.wait_for_all();
   const Stopwatch clock;
@@ -44,8 +44,7 @@ Answer Answerer::answer(std::span<Query> batch) const {
   group_.broadcast_all(queries);
   result.seconds.broadcast = clock.seconds();
 
-  const Profile& profile = scheme_.profile;
-  for (Bytes& part : run_stages(profile.stages, profile.reply_bytes, batch, result.seconds)) {
+  for (Bytes& part : run_stages(form, form.stages, form.reply_bytes, batch, result.seconds)) {
     result.replies.push_back({std::move(part)});
   }
   return result;
@@ -70,15 +69,16 @@ Bytes Answerer::compute_hint() const {
   const Profile& profile = scheme_.profile;
   if (profile.hint_bytes == 0) return {};
   Phases seconds;
-  Parts parts = run_stages(profile.setup_stages, profile.hint_bytes, {}, seconds);
+  Parts parts = run_stages(profile, profile.setup_stages, profile.hint_bytes, {}, seconds);
   return group_.leads() ? std::move(parts.front()) : Bytes{};
 }
 
-Parts Answerer::run_stages(std::vector<Stage> stages, std::optional<u64> result_bytes,
-                           std::span<const Query> batch, Phases& seconds) const {
+Parts Answerer::run_stages(const Profile& form, std::vector<Stage> stages,
+                           std::optional<u64> result_bytes, std::span<const Query> batch,
+                           Phases& seconds) const {
   const u64 count = stages.size();
   if (result_bytes) stages.push_back({.rows = 1, .row_bytes = *result_bytes});  // the leader's row
-  Scanned scanned = scanner_->scan(stages, batch, seconds);
+  Scanned scanned = scanner_->scan(form, stages, batch, seconds);
   Computation& evaluation = *scanned.evaluation;
   Parts parts = std::move(scanned.inputs);
   Stopwatch clock;

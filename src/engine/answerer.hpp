@@ -27,7 +27,10 @@ class Answerer {
 
   /// Broadcasts the leader's `batch`, and runs the scheme's stages. On every rank the batch has the
   /// same length, and queries of the profile's size.
-  Answer answer(std::span<Query> batch) const;
+  Answer answer(std::span<Query> batch) const { return answer(batch, scheme_.profile); }
+
+  /// The same, where `form` may also be one of the scheme's batch codes.
+  Answer answer(std::span<Query> batch, const Profile& form) const;
 
   /// The hint, on the leader: from the cache, or else computed and stored there.
   Bytes hint() const;
@@ -47,7 +50,7 @@ class Answerer {
   /// Gives a part for each query, or one for the set-up's empty batch. With `result_bytes`, the
   /// last exchange brings that much to the leader. Without, each rank keeps what its last stage
   /// made.
-  Parts run_stages(std::vector<Stage> stages, std::optional<u64> result_bytes,
+  Parts run_stages(const Profile& form, std::vector<Stage> stages, std::optional<u64> result_bytes,
                    std::span<const Query> batch, Phases& seconds) const;
 
   Ranks group_;

@@ -10,7 +10,7 @@ namespace {
 class CpuScanner : public Scanner {
  public:
   CpuScanner(Ranks group, const Profile& profile, const Database& database, u64 memory_bytes)
-      : group_(std::move(group)), server_(make_server(profile)) {
+      : group_(std::move(group)), server_(make_server(profile)), name_(profile.name) {
     group_.agree([&] {
       const Stage& first = profile.stages.front();
       shard_.emplace(database, rows_of(first, group_.rank(), group_.size()), first.row_bytes,
@@ -18,14 +18,14 @@ class CpuScanner : public Scanner {
     });
   }
 
-  Scanned scan(std::span<const Stage> stages, std::span<const Query> batch,
+  Scanned scan(const Profile& form, std::span<const Stage> stages, std::span<const Query> batch,
                Phases& seconds) const override {
     Stopwatch clock;
     std::unique_ptr<Evaluation> evaluation;
     Parts parts;
     group_.agree([&] {
       evaluation = batch.empty() ? as<const HasSetup>(*server_).begin_setup(shard_->rows())
-                                 : server_->begin(batch, shard_->rows());
+                                 : server_for(form).begin(batch, shard_->rows());
       if (!batch.empty()) evaluation->use_prepared(prepared_);
       shard_->for_each_tile([&](const Tile& tile) { evaluation->scan(tile); });
       parts = evaluation->finish_scan();
@@ -45,8 +45,16 @@ class CpuScanner : public Scanner {
   }
 
  private:
+  const Server& server_for(const Profile& form) const {
+    if (form.name == name_) return *server_;
+    coded_ = make_server(form);
+    return *coded_;
+  }
+
   Ranks group_;
   std::unique_ptr<const Server> server_;
+  std::string name_;
+  mutable std::unique_ptr<const Server> coded_;
   std::optional<Shard> shard_;
   Bytes prepared_;
 };

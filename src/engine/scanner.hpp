@@ -37,9 +37,9 @@ class Scanner {
   virtual ~Scanner() = default;
 
   /// Runs the first of two or more `stages`: for `batch`, or if that is empty, for the set-up.
-  /// Collective.
-  virtual Scanned scan(std::span<const Stage> stages, std::span<const Query> batch,
-                       Phases& seconds) const = 0;
+  /// `form` is the scanner's own profile, or its batch code's. Collective.
+  virtual Scanned scan(const Profile& form, std::span<const Stage> stages,
+                       std::span<const Query> batch, Phases& seconds) const = 0;
 
   /// Takes what the set-up left on this rank, for every later batch. Collective.
   virtual void keep_prepared(Bytes prepared) = 0;

@@ -15,6 +15,7 @@ class GpuScanner : public Scanner {
              u64 host_bytes)
       : group_(std::move(group)),
         server_(make_device_server(profile)),
+        name_(profile.name),
         device_(*gpu.device),
         memory_bytes_(gpu.memory_bytes) {
     group_.agree([&] {
@@ -29,7 +30,7 @@ class GpuScanner : public Scanner {
     }
   }
 
-  Scanned scan(std::span<const Stage> stages, std::span<const Query> batch,
+  Scanned scan(const Profile& form, std::span<const Stage> stages, std::span<const Query> batch,
                Phases& seconds) const override;
 
   void keep_prepared(Bytes prepared) override {
@@ -51,11 +52,20 @@ class GpuScanner : public Scanner {
   }
 
  private:
+  const DeviceServer& server_for(const Profile& form) const {
+    if (form.name == name_) return *server_;
+    coded_ = make_device_server(form);
+    coded_->check(device_);
+    return *coded_;
+  }
+
   /// As `exchange`, on the `count` parts in `outputs`, which stay on the devices until the end.
   Parts reduce(std::span<const Stage> stages, DeviceBuffer<u8>& outputs, u64 count) const;
 
   Ranks group_;
   std::unique_ptr<const DeviceServer> server_;
+  std::string name_;
+  mutable std::unique_ptr<const DeviceServer> coded_;
   Device& device_;
   u64 memory_bytes_;  ///< on the device
   std::optional<DeviceShard> shard_;
@@ -64,8 +74,8 @@ class GpuScanner : public Scanner {
   std::unique_ptr<Nccl> nccl_;  ///< if an answer's first exchange goes through it
 };
 
-Scanned GpuScanner::scan(std::span<const Stage> stages, std::span<const Query> batch,
-                         Phases& seconds) const {
+Scanned GpuScanner::scan(const Profile& form, std::span<const Stage> stages,
+                         std::span<const Query> batch, Phases& seconds) const {
   const u64 count = std::max<u64>(batch.size(), 1);
   Stopwatch clock;
   std::unique_ptr<DeviceEvaluation> evaluation;
@@ -75,7 +85,7 @@ Scanned GpuScanner::scan(std::span<const Stage> stages, std::span<const Query> b
   group_.agree([&] {
     evaluation = batch.empty()
                      ? as<const HasDeviceSetup>(*server_).begin_setup(device_, shard_->rows())
-                     : server_->begin(device_, batch, shard_->rows());
+                     : server_for(form).begin(device_, batch, shard_->rows());
     if (!batch.empty()) evaluation->use_prepared(prepared_, prepared_on_device_.data());
     shard_->for_each_tile([&](const DeviceTile& tile) { evaluation->scan(tile); });
     outputs = evaluation->finish_scan();

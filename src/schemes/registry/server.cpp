@@ -1,6 +1,7 @@
 // The server half of every scheme.
 #include "schemes/aguilar_gaborit/server.hpp"
 
+#include "schemes/batch_code/server.hpp"
 #include "schemes/bgn/server.hpp"
 #include "schemes/device_server.hpp"
 #include "schemes/dj/server.hpp"
@@ -26,6 +27,7 @@ constexpr ServerType kServerTypes[]{
     {"chor", linear::make_server, linear::make_device_server},
     {"goldberg", linear::make_server, linear::make_device_server},
     {"dpf", dpf::make_server, dpf::make_device_server},
+    {"batch-code", batch_code::make_server, batch_code::make_device_server},
     {"simplepir", simplepir::make_server, simplepir::make_device_server},
     {"inspire", inspire::make_server, inspire::make_device_server},
     {"dj-tree", dj::make_server, dj::make_device_server},
