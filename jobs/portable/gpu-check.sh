@@ -27,8 +27,8 @@ require_number() {
 }
 
 # A scheme, the bytes of its records, and the fraction of --mebibytes that it has time for.
-schemes='chor:256:1 dpf:256:1 goldberg:256:1 simplepir:256:1 inspire:256:1 aguilar-gaborit:1024:8
-  ntru:256:256 dj-hybrid:64:4096 dj-tree:64:4096'
+schemes='chor:256:1 dpf:256:1 goldberg:256:1 simplepir:256:1 inspire:256:1 xpir:65536:4
+  aguilar-gaborit:1024:8 ntru:256:256 dj-hybrid:64:4096 dj-tree:64:4096'
 
 report=octopir-gpu-check.txt parts='' force='' mebibytes=1024 seconds=450
 while [ $# -gt 0 ]; do

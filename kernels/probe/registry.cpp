@@ -12,6 +12,8 @@
 #include "kernels/read/probe.hpp"
 #include "kernels/scan/gpu_probe.hpp"
 #include "kernels/scan/probe.hpp"
+#include "kernels/spectra/gpu_probe.hpp"
+#include "kernels/spectra/probe.hpp"
 #include "kernels/subsets/probe.hpp"
 #include "kernels/word_product/gpu_probe.hpp"
 #include "kernels/word_product/probe.hpp"
@@ -30,12 +32,14 @@ std::span<const Probe> probes() {
       ntt_probe(),
       word_product_probe(),
       byte_product_probe(),
+      spectra_probe(),
       gpu_buckets_probe(),
       gpu_byte_product_probe(),
       gpu_comb_probe(),
       gpu_cyclotomic_probe(),
       gpu_read_probe(),
       gpu_scan_probe(),
+      gpu_spectra_probe(),
       gpu_word_product_probe(),
   };
   // clang-format on

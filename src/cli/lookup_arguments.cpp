@@ -5,6 +5,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "schemes/choice.hpp"
 #include "schemes/registry.hpp"
 #include "study/keys.hpp"
 
@@ -111,7 +112,7 @@ Wishes RecordArguments::with(Settings settings) const {
 }
 
 void SchemeArguments::declare(const Parser& parser, const std::string& default_scheme) {
-  parser.text("--scheme", name, "NAME", fmt::format("The scheme ({})", default_scheme));
+  parser.text("--scheme", name, "NAME", fmt::format("The scheme, or auto ({})", default_scheme));
   parser.overrides(overrides);
 }
 
@@ -129,6 +130,12 @@ Settings SchemeArguments::wishing(const std::string& command,
                                   const std::vector<std::string>& allowed) const {
   Settings settings = deck_of(*this, command).settings_of(0);
   refuse_others(settings, command, allowed);
+  if (leaves_choice(settings)) {  // the server has chosen already
+    settings.erase("scheme.name");
+    // Schemes for one server or two have no such option. A wish for more is still held to.
+    if (settings.integer("scheme.servers", 1, kLargestInteger) <= u64{2})
+      settings.erase("scheme.servers");
+  }
   if (settings.has("scheme.name")) scheme_type(settings);
   return settings;
 }

@@ -5,6 +5,7 @@
 #include "engine/exchange.hpp"
 #include "engine/gpu/scanner.hpp"
 #include "engine/prepared.hpp"
+#include "engine/transformed.hpp"
 #include "schemes/fingerprint.hpp"
 
 namespace octopir {
@@ -18,9 +19,9 @@ Answerer::Answerer(Ranks group, const Scheme& scheme, const Database& database, 
                    const std::optional<Gpu>& gpu)
     : group_(std::move(group)),
       scheme_(scheme),
-      database_(database),
-      scanner_(gpu ? gpu_scanner(group_, scheme.profile, database, *gpu, memory_bytes)
-                   : cpu_scanner(group_, scheme.profile, database, memory_bytes)) {
+      database_(held_database(scheme.profile, database)),
+      scanner_(gpu ? gpu_scanner(group_, scheme.profile, *database_, *gpu, memory_bytes)
+                   : cpu_scanner(group_, scheme.profile, *database_, memory_bytes)) {
   const Profile& profile = scheme.profile;
   if (profile.prepared_row_bytes == 0) return;
   if (profile.setup_stages.size() < 2) {
@@ -53,7 +54,7 @@ Answer Answerer::answer(std::span<Query> batch, const Profile& form) const {
 Bytes Answerer::hint() const {
   const Profile& profile = scheme_.profile;
   if (profile.hint_bytes == 0) return {};
-  const CacheEntry entry("hint", fingerprint(database_.digest(), profile));
+  const CacheEntry entry("hint", fingerprint(database_->digest(), profile));
   std::optional<Bytes> hint;
   group_.on_leader([&] { hint = entry.read(profile.hint_bytes); });
   if (!group_.collect<u8>(hint.has_value()).front()) {

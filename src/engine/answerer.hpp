@@ -55,7 +55,7 @@ class Answerer {
 
   Ranks group_;
   const Scheme& scheme_;
-  const Database& database_;
+  std::shared_ptr<const Database> database_;  ///< as the scheme holds it
   std::unique_ptr<Scanner> scanner_;
   mutable bool used_cache_ = false;
 };

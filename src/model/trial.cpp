@@ -6,6 +6,7 @@
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
 #include "schemes/server.hpp"
+#include "schemes/transform.hpp"
 
 namespace octopir::model {
 namespace {
@@ -59,6 +60,7 @@ class Trial {
         server_(make_server(scheme.profile)),
         work_(scheme.profile.work),
         data_(data),
+        held_(data),
         ranks_(ranks),
         hint_(scheme.profile.hint_bytes),
         prepared_(prepared_bytes(scheme.profile)) {}
@@ -77,10 +79,11 @@ class Trial {
   void set_up() {
     const RanksThreads threads(ranks_);
     const Stopwatch clock;
+    if (const auto* form = dynamic_cast<const HasTransform*>(server_.get())) transform(*form);
     const std::vector<Stage>& stages = scheme_.profile.setup_stages;
     const Range rows{0, stages.front().rows};
     const auto evaluation = as<const HasSetup>(*server_).begin_setup(rows);
-    evaluation->scan({rows, data_});
+    evaluation->scan({rows, held_});
     (hint_.empty() ? prepared_ : hint_) =
         later_stages(stages, *evaluation, evaluation->finish_scan());
     record(Phase::setup, clock.seconds(), share_of(work_.setup));
@@ -105,7 +108,7 @@ class Trial {
       Stopwatch clock;
       const auto evaluation = server_->begin({&request_.queries[server], 1}, rows);
       evaluation->use_prepared(prepared_);
-      evaluation->scan({rows, data_});
+      evaluation->scan({rows, held_});
       Parts parts = evaluation->finish_scan();
       first = std::max(first, clock.lap());
       Bytes reply = later_stages(stages, *evaluation, std::move(parts));
@@ -129,6 +132,16 @@ class Trial {
   }
 
  private:
+  void transform(const HasTransform& form) {
+    const ByteSpan all = transformed_.emplace(data_.size()).bytes();
+    parallel_parts({0, all.size()}, [&](Range mine) {
+      const Range source = form.source_of(mine);
+      form.transform(mine.begin, data_.subspan(source.begin, source.size()),
+                     all.subspan(mine.begin, mine.size()));
+    });
+    held_ = all;
+  }
+
   double share_of(double work) const { return work / static_cast<double>(ranks_); }
 
   void record(Phase phase, double seconds, double work) {
@@ -139,6 +152,8 @@ class Trial {
   std::unique_ptr<const Server> server_;
   const Work& work_;
   ByteView data_;
+  ByteView held_;  ///< the same, unless a set-up has transformed it
+  std::optional<Pages> transformed_;
   u64 ranks_;
   std::array<u64, 1> wanted_{0};
   Bytes hint_;

@@ -1,6 +1,7 @@
 #include "schemes/registry.hpp"
 
 #include "base/text.hpp"
+#include "schemes/choice.hpp"
 
 namespace octopir {
 
@@ -24,6 +25,9 @@ const SchemeType& scheme_type(const Settings& settings) {
 }
 
 Scheme make_scheme(Blocks blocks, const Settings& settings) {
+  if (leaves_choice(settings)) {
+    return make_scheme(blocks, automatic_choice(blocks, settings).settings);
+  }
   const SchemeType& type = scheme_type(settings);
   const bool allowed = settings.flag("scheme.insecure").value_or(false);
   Scheme scheme = type.make(blocks, settings);

@@ -13,7 +13,8 @@ std::span<const SchemeType> scheme_types();
 /// The type that `scheme.name` names. Refuses an unknown name, listing the known ones.
 const SchemeType& scheme_type(const Settings& settings);
 
-/// The scheme that the settings describe. Refuses a weak one without `scheme.insecure = true`.
+/// The scheme that the settings describe, or leave to choice.hpp. Refuses a weak one without
+/// `scheme.insecure = true`.
 Scheme make_scheme(Blocks blocks, const Settings& settings);
 
 }  // namespace octopir

@@ -3,6 +3,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "protocol/parameters.hpp"
+#include "schemes/choice.hpp"
 #include "schemes/registry.hpp"
 
 namespace octopir {
@@ -35,7 +36,9 @@ Host::Host(const World& world, const fs::path& database, const Settings& setting
 
 Host::Host(const World& world, const fs::path& database, const Settings& settings)
     : Host(world, database, settings, [&](const Directory& directory) {
-        return make_scheme({directory.shape().blocks, directory.shape().block_bytes}, settings);
+        const Blocks blocks{directory.shape().blocks, directory.shape().block_bytes};
+        if (leaves_choice(settings)) note(automatic_choice(blocks, settings).reason);
+        return make_scheme(blocks, settings);
       }) {}
 
 const Answerer& Host::load() {

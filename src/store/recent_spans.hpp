@@ -15,6 +15,10 @@ class RecentSpans {
  public:
   using Name = std::pair<ArrayIndex, u64>;  ///< an array, and the number of a span in it
 
+  /// By default, a span of the payload, and the spans of a directory that a search by name comes
+  /// back to.
+  explicit RecentSpans(u64 most_bytes = 4 * kMiB) : most_bytes_(most_bytes) {}
+
   /// `read` makes the span's bytes, if they are not here.
   template <class Read>
   std::shared_ptr<const Bytes> get(Name name, Read read) {
@@ -28,7 +32,7 @@ class RecentSpans {
     auto bytes = std::make_shared<const Bytes>(read());
     lock.lock();
     kept_.emplace_front(name, bytes);
-    for (bytes_ += bytes->size(); bytes_ > kMostBytes; kept_.pop_back()) {
+    for (bytes_ += bytes->size(); bytes_ > most_bytes_; kept_.pop_back()) {
       bytes_ -= kept_.back().second->size();
     }
     return bytes;
@@ -37,9 +41,7 @@ class RecentSpans {
  private:
   using Kept = std::pair<Name, std::shared_ptr<const Bytes>>;
 
-  /// A span of the payload, and the spans of a directory that a search by name comes back to.
-  static constexpr u64 kMostBytes = 4 * kMiB;
-
+  u64 most_bytes_;
   std::mutex mutex_;
   std::list<Kept> kept_;  ///< the latest first
   u64 bytes_ = 0;

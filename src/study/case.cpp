@@ -1,6 +1,7 @@
 #include "study/case.hpp"
 
 #include "base/log.hpp"
+#include "schemes/choice.hpp"
 #include "schemes/registry.hpp"
 
 namespace octopir {
@@ -42,7 +43,9 @@ Case make_case(const Settings& settings, const World& world, OpenDatabase source
   Case made{.source = std::move(source)};
   world.ranks.agree([&] {
     const Shape& shape = made.database().shape();
-    made.scheme = make_scheme({shape.blocks, shape.block_bytes}, settings);
+    const Blocks blocks{shape.blocks, shape.block_bytes};
+    made.scheme = make_scheme(blocks, settings);
+    if (leaves_choice(settings)) note(automatic_choice(blocks, settings).reason);
     made.placement = {ranks.value_or(world.ranks.size()), made.scheme.profile.servers};
     made.deployment.behaviour = faults_in(settings, made.placement.servers);
     read_run(settings, world, made);

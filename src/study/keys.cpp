@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "schemes/choice.hpp"
 #include "schemes/registry.hpp"
 
 namespace octopir {
@@ -41,9 +42,11 @@ Keys keys_of(const SchemeType& type) {
 template <class Predicate>
 Keys keys_with_schemes(Predicate include) {
   Keys keys = engine_keys();
-  for (const SchemeType& type : scheme_types()) {
+  const auto add = [&](const SchemeType& type) {
     if (include(type)) std::ranges::copy(keys_of(type), std::back_inserter(keys));
-  }
+  };
+  std::ranges::for_each(scheme_types(), add);
+  add(automatic_type());
   return keys;
 }
 
@@ -109,7 +112,7 @@ Settings checked_settings(const Deck& deck, u64 k) {
     if (!contains(any_scheme, key)) refuse_unknown(given, key, any_scheme);
   }
 
-  const SchemeType& type = scheme_type(given);
+  const SchemeType& type = leaves_choice(given) ? automatic_type() : scheme_type(given);
   const Keys own = keys_of(type);
   const Keys swept = keys_with_schemes(
       [&](const SchemeType& t) { return contains(deck.swept_schemes(), t.name); });

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-SCHEMES = ["chor", "goldberg", "dpf", "simplepir", "inspire", "trivial"]
+SCHEMES = ["chor", "goldberg", "dpf", "simplepir", "inspire", "xpir", "trivial"]
 TOOLCHAIN = {"c", "c_nonshared", "m", "mvec", "dl", "rt", "pthread", "gcc", "gcc_s", "stdc++"}
 SANITIZERS = {"asan", "asan_preinit", "ubsan"}
 

@@ -11,7 +11,7 @@ from conftest import PROGRAM, ROOT
 
 from octopir import load
 
-GPU_SCHEMES = ["chor", "dpf", "goldberg", "simplepir", "inspire", "aguilar-gaborit", "ntru"]
+GPU_SCHEMES = ["chor", "dpf", "goldberg", "simplepir", "inspire", "xpir", "aguilar-gaborit", "ntru"]
 GPU_SCHEMES += ["dj-hybrid", "dj-tree"]
 RUNTIMES = "libc.so.6", "libm.so.6", "libresolv.so.2", "libgcc_s.so.1", "libstdc++.so.6"
 PLACE = "opt/my tools"

@@ -1,12 +1,25 @@
 #include "tests/support/local.hpp"
 
+#include "schemes/transform.hpp"
+
 namespace octopir {
 namespace {
 
-Parts run_stages(std::span<const Stage> stages, Evaluation& evaluation, ByteView payload) {
+/// The first stage's input, of `size` bytes.
+Bytes held_by(const Server& server, ByteView payload, u64 size) {
+  const auto* form = dynamic_cast<const HasTransform*>(&server);
   Bytes padded = copy_of(payload);
-  padded.resize(stages.front().input_bytes());
-  evaluation.scan({{0, stages.front().rows}, padded});
+  padded.resize(form == nullptr ? size : form->source_of({0, size}).end);
+  if (form == nullptr) return padded;
+  Bytes held(size);
+  form->transform(0, padded, held);
+  return held;
+}
+
+Parts run_stages(std::span<const Stage> stages, const Server& server, Evaluation& evaluation,
+                 ByteView payload) {
+  const Stage& first = stages.front();
+  evaluation.scan({{0, first.rows}, held_by(server, payload, first.input_bytes())});
   Parts parts = evaluation.finish_scan();
   for (u64 s = 1; s < stages.size(); ++s) {
     parts = as<HasLaterStages>(evaluation).evaluate(s, {0, stages[s].rows}, parts);
@@ -18,7 +31,7 @@ Bytes run_setup(const Scheme& scheme, ByteView payload) {
   const std::vector<Stage>& stages = scheme.profile.setup_stages;
   const auto server = make_server(scheme.profile);
   const auto evaluation = as<const HasSetup>(*server).begin_setup({0, stages.front().rows});
-  return std::move(run_stages(stages, *evaluation, payload).front());
+  return std::move(run_stages(stages, *server, *evaluation, payload).front());
 }
 
 }  // namespace
@@ -35,7 +48,8 @@ std::vector<Reply> answer_locally(const Scheme& scheme, std::span<const Query> b
   const auto evaluation = server->begin(batch, {0, stages.front().rows});
   evaluation->use_prepared(prepared);
   std::vector<Reply> replies;
-  for (Bytes& part : run_stages(stages, *evaluation, payload)) replies.push_back({std::move(part)});
+  for (Bytes& part : run_stages(stages, *server, *evaluation, payload))
+    replies.push_back({std::move(part)});
   return replies;
 }
 

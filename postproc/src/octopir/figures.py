@@ -51,6 +51,7 @@ SCHEMES = {
     "goldberg": (COLOURS[2], "D"),
     "simplepir": (COLOURS[3], "^"),
     "inspire": (COLOURS[4], "v"),
+    "xpir": ("#aa4499", "H"),
     "dj-tree": (COLOURS[5], "P"),
     "dj-hybrid": (COLOURS[6], "X"),
     "ko": ("#8c510a", "<"),

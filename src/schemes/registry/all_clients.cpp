@@ -12,6 +12,7 @@
 #include "schemes/registry.hpp"
 #include "schemes/simplepir/simplepir.hpp"
 #include "schemes/trivial/trivial.hpp"
+#include "schemes/xpir/xpir.hpp"
 
 namespace octopir {
 
@@ -23,6 +24,7 @@ std::span<const SchemeType> scheme_types() {
       dpf_type(),
       simplepir_type(),
       inspire_type(),
+      xpir_type(),
       dj_tree_type(),
       dj_hybrid_type(),
       ko_type(),

@@ -6,6 +6,7 @@
 #include "schemes/registry.hpp"
 #include "schemes/simplepir/simplepir.hpp"
 #include "schemes/trivial/trivial.hpp"
+#include "schemes/xpir/xpir.hpp"
 
 namespace octopir {
 
@@ -17,6 +18,7 @@ std::span<const SchemeType> scheme_types() {
       dpf_type(),
       simplepir_type(),
       inspire_type(),
+      xpir_type(),
       trivial_type(),
   };
   // clang-format on

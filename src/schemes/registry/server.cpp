@@ -13,6 +13,7 @@
 #include "schemes/ntru/server.hpp"
 #include "schemes/simplepir/server.hpp"
 #include "schemes/trivial/server.hpp"
+#include "schemes/xpir/server.hpp"
 
 namespace octopir {
 namespace {
@@ -30,6 +31,7 @@ constexpr ServerType kServerTypes[]{
     {"batch-code", batch_code::make_server, batch_code::make_device_server},
     {"simplepir", simplepir::make_server, simplepir::make_device_server},
     {"inspire", inspire::make_server, inspire::make_device_server},
+    {"xpir", xpir::make_server, xpir::make_device_server},
     {"dj-tree", dj::make_server, dj::make_device_server},
     {"dj-hybrid", dj::make_server, dj::make_device_server},
     {"ko", ko::make_server},
