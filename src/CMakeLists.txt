@@ -1,6 +1,8 @@
 find_package(fmt REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
 
 # Half of a file's compile time would go into these headers, so they are compiled once.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
@@ -35,13 +37,14 @@ function(optimise_lightly target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
 
-# liboctopir_client: all that a client of the light schemes needs, and no library but OpenSSL.
+# liboctopir_client: all that a client of the light schemes needs, and no library but OpenSSL and
+# utf8proc.
 add_library(octopir_client STATIC ${PROJECT_SOURCE_DIR}/kernels/runtime/threads/one.cpp
             $<TARGET_OBJECTS:octopir_client_kernels>)
 set_target_properties(octopir_client PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_include_directories(octopir_client PUBLIC . ..)
 set(client_needs fmt::fmt-header-only OpenSSL::Crypto Threads::Threads)
-target_link_libraries(octopir_client PUBLIC ${client_needs})
+target_link_libraries(octopir_client PUBLIC ${client_needs} PRIVATE PkgConfig::utf8proc)
 position_independent(octopir_client)
 
 precompiled(client_headers LIBRARIES ${client_needs})

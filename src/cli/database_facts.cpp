@@ -5,7 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "layout/columns.hpp"
 #include "protocol/wire.hpp"
+#include "results/attributes.hpp"
 #include "schemes/registry.hpp"
 
 namespace octopir::cli {
@@ -60,7 +62,12 @@ nlohmann::ordered_json directory_json(const Header& header, const Digest& digest
       {"lookup_bytes", layout.blocks_per_lookup() * shape.block_bytes},
       {"digest", hex(digest)},
   };
-  if (header.keys > 0) {
+  if (header.version > 0) {
+    json["version"] = header.version;
+    json["part_bytes"] = shape.part_bytes;
+    if (header.has_keys()) json["key_type"] = shape.key_rule.hex ? "hex" : "text";
+  }
+  if (header.has_keys() && header.name_bytes == 0) {
     json["keys"] = header.keys;
     json["ignore_case"] = shape.key_rule.ignore_case;
   }
@@ -70,7 +77,7 @@ nlohmann::ordered_json directory_json(const Header& header, const Digest& digest
 FactRows directory_rows(const Header& header, const Digest& digest) {
   const Shape& shape = header.shape;
   const Layout& layout = layout_of(shape);
-  return {
+  FactRows rows{
       {"layout", fmt::format("{}, looked up by {}", layout.name(), layout.looked_up_by(header))},
       {"records", layout.describe_records(header)},
       {"blocks",
@@ -78,14 +85,20 @@ FactRows directory_rows(const Header& header, const Digest& digest) {
                    counted(shape.block_bytes, "byte"), human_bytes(shape.payload_bytes()))},
       {"directory", directory_bytes(header) == 0 ? "none" : human_bytes(directory_bytes(header))},
       {"digest", hex(digest)},
-      {"lookup", fmt::format("retrieves {}, {}", counted(layout.blocks_per_lookup(), "block"),
-                             counted(layout.blocks_per_lookup() * shape.block_bytes, "byte"))},
   };
+  if (header.version > 0) rows.push_back({"version", std::to_string(header.version)});
+  rows.push_back(
+      {"lookup", fmt::format("retrieves {}, {}{}", counted(layout.blocks_per_lookup(), "block"),
+                             counted(layout.blocks_per_lookup() * shape.block_bytes, "byte"),
+                             shape.part_bytes > 0 ? ", for each part" : "")});
+  return rows;
 }
 
 std::string facts_as_json(const DatabaseFile& database, bool checked) {
-  nlohmann::ordered_json json{{"format", kDatabaseFormat}, {"format_version", kDatabaseVersion}};
+  nlohmann::ordered_json json{{"format", kDatabaseFormat},
+                              {"format_version", layout_of(database.shape()).format_version()}};
   json.update(directory_json(database.header(), database.digest()));
+  if (database.header().column_bytes > 0) json["columns"] = column_names_in(database);
   json["file_bytes"] = database.file_bytes();
   json["checked"] = checked;
   for (const Traffic& traffic : traffic_of(database.shape())) {
@@ -93,7 +106,7 @@ std::string facts_as_json(const DatabaseFile& database, bool checked) {
                                        {"received_bytes", traffic.received_bytes},
                                        {"hint_bytes", traffic.hint_bytes}};
   }
-  return json.dump(2) + '\n';
+  return dump(json, 2) + '\n';
 }
 
 std::string facts_as_table(const DatabaseFile& database, const fs::path& path, bool checked,

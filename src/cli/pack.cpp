@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/database_facts.hpp"
 #include "cli/output.hpp"
+#include "layout/paged.hpp"
 #include "mpi/launch.hpp"
 
 namespace octopir::cli {
@@ -12,7 +13,6 @@ namespace {
 
 struct PackArguments {
   PackOptions options;
-  std::optional<std::string> key;
   std::optional<std::string> columns;
   bool no_header = false;
   Output output{Content::database};
@@ -21,6 +21,8 @@ struct PackArguments {
 void declare(const Parser& parser, PackArguments& a) {
   parser.text("input", a.options.input, "INPUT", "A file, a directory, or -").required();
   a.output.declare(parser);
+  parser.text("--layout", a.options.layout, "paged",
+              "One query a lookup, records that prove themselves, and updates");
   parser.text("--format", a.options.format, "FORMAT",
               "lines, csv, jsonl, files, binary, npy or hdf5 (by default, from the input)");
   parser.size("--record-bytes", a.options.record_bytes, {1, kMaxRecordBytes + 1},
@@ -28,8 +30,14 @@ void declare(const Parser& parser, PackArguments& a) {
   parser.text("--dataset", a.options.dataset, "PATH", "The dataset of an HDF5 input");
   parser.text("--encoding", a.options.encoding, "NAME",
               "Of the text, as iconv names it (by default, UTF-8)");
-  parser.text("--key", a.key, "COLUMN",
-              "Look rows up by this column or JSON field: its name, or its number from 1");
+  parser.texts("--key", a.options.keys, "COLUMN",
+               "Look rows up by this column or JSON field: its name, or its number from 1");
+  parser.text("--key-type", a.options.key_type, "TYPE",
+              "text, or hex for hashes and MAC addresses");
+  parser.size("--split", a.options.split, {paged::kMinPartBytes, kMaxRecordBytes + 1},
+              "Cut longer records into parts of this size");
+  parser.number("--version-number", a.options.version, {1, kLargestInteger},
+                "Of a paged database (by default, 1)");
   parser.text("--separator", a.options.separator, "C",
               "Between fields: a character, tab, whitespace or none (by default, a guess)");
   parser.text("--quotes", a.options.quotes, "KIND",
@@ -45,7 +53,6 @@ void declare(const Parser& parser, PackArguments& a) {
 Status pack_with(const Crew& crew, const PackArguments& arguments) {
   PackOptions options = arguments.options;
   options.header = !arguments.no_header;
-  if (arguments.key) options.keys = {*arguments.key};
   crew.on_leader([&] {
     if (arguments.columns) options.columns = column_names(*arguments.columns);
     arguments.output.check({options.input == "-" ? "/dev/stdin" : options.input});
@@ -73,7 +80,8 @@ Status pack(const PackArguments& arguments) {
 
 Command pack_command() {
   return {"pack", "Make a database from CSV, lines, JSON Lines, files or arrays",
-          "octopir pack /usr/share/zoneinfo -o zones.h5", with_arguments(declare, pack)};
+          "octopir pack /usr/share/zoneinfo --layout paged -o zones.h5",
+          with_arguments(declare, pack)};
 }
 
 }  // namespace octopir::cli

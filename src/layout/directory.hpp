@@ -19,6 +19,9 @@ class Directory {
   /// What the digest covers of each array. A payload that is not stored has its name for a hash.
   virtual std::vector<Digest> hashes() const { return {digest()}; }
 
+  /// The publisher's signature, which the digest does not cover. Empty if there is none.
+  virtual Bytes signature() const { return {}; }
+
   /// What messages call it.
   virtual std::string origin() const = 0;
 

@@ -18,7 +18,7 @@ class FixedLayout final : public Layout {
   std::vector<Array> directory_arrays(const Header& /*header*/) const override { return {}; }
 
   u64 blocks_per_lookup() const override { return 1; }
-  bool has_indices() const override { return true; }
+  bool has_indices(const Header& /*header*/) const override { return true; }
   void validate(const Directory& /*directory*/) const override {}
 
   Address address_of(const Directory& directory, const Target& target) const override {

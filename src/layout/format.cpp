@@ -8,18 +8,21 @@ namespace octopir {
 
 bool is_valid(const Header& header) {
   const Shape& shape = header.shape;
-  return shape.blocks > 0 && shape.records > 0 && shape.records <= kMaxRecords &&
+  const bool may_be_empty = header.version > 0 && header.has_keys();
+  return shape.blocks > 0 && (shape.records > 0 || may_be_empty) && shape.records <= kMaxRecords &&
          shape.record_bytes <= kMaxRecordBytes && shape.block_bytes > 0 &&
          shape.block_bytes <= kMaxPayloadBytes / shape.blocks && layout_of(shape).admits(header);
 }
 
 std::vector<Array> arrays_of(const Header& header) {
   const Shape& shape = header.shape;
-  std::vector<Array> arrays = layout_of(shape).directory_arrays(header);
-  arrays.insert(arrays.begin(), {.name = "payload",
-                                 .rows = shape.blocks,
-                                 .columns = shape.block_bytes,
-                                 .span_bytes = kChecksumSpan});
+  const Layout& layout = layout_of(shape);
+  std::vector<Array> arrays = layout.directory_arrays(header);
+  arrays.insert(arrays.begin(),
+                {.name = "payload",
+                 .rows = shape.blocks,
+                 .columns = shape.block_bytes,
+                 .span_bytes = layout.proves_blocks() ? shape.block_bytes : kChecksumSpan});
   return arrays;
 }
 
@@ -42,10 +45,11 @@ Digest compute_digest(const Header& header, std::span<const Digest> hashes) {
   const Layout& layout = layout_of(shape);
   std::string text =
       fmt::format("{} {}\nlayout {}\nrecords {}\nrecord_bytes {}\nblocks {}\nblock_bytes {}\n{}",
-                  kDatabaseFormat, kDatabaseVersion, layout.name(), shape.records,
+                  kDatabaseFormat, layout.format_version(), layout.name(), shape.records,
                   shape.record_bytes, shape.blocks, shape.block_bytes, layout.digest_lines(header));
-  for (u64 i = 0; const Array& array : arrays_of(header)) {
-    text += fmt::format("{} {} {}\n", array.name, array.bytes(), hex(hashes[i++]));
+  const std::vector<Array> arrays = arrays_of(header);
+  for (u64 i = layout.proves_blocks() ? 1 : 0; i < arrays.size(); ++i) {
+    text += fmt::format("{} {} {}\n", arrays[i].name, arrays[i].bytes(), hex(hashes[i]));
   }
   return sha256(bytes_of(text));
 }

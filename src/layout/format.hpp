@@ -12,7 +12,9 @@
 namespace octopir {
 
 inline constexpr std::string_view kDatabaseFormat = "octopir-database";
-inline constexpr u64 kDatabaseVersion = 1;
+inline constexpr u64 kDatabaseVersion = 2;  ///< the newest; each layout has its own
+
+inline constexpr u64 kMaxSignatureBytes = 1020;
 
 /// The payload carries a SHA-256 for each run of this many bytes.
 inline constexpr u64 kChecksumSpan = kMiB;
@@ -40,7 +42,17 @@ struct Array {
 };
 
 /// Positions in arrays_of(). The fixed layout has only the first, and lines have the first three.
-enum ArrayIndex : u8 { kPayload, kOffsets, kLengths, kNameEnds, kNames, kTables = 1 };
+enum ArrayIndex : u8 {
+  kPayload,
+  kOffsets,
+  kLengths,
+  kNameEnds,
+  kNames,
+  kTables = 1,
+  kRanges = 1,
+  kRoots = 2,
+  kColumns = 3
+};
 
 /// The arrays that go with a valid header, not yet placed in a file.
 std::vector<Array> arrays_of(const Header& header);
@@ -51,7 +63,8 @@ u64 stored_bytes(const Header& header);
 /// The size of the arrays after the payload.
 u64 directory_bytes(const Header& header);
 
-/// `hashes` has, for each array, the SHA-256 of its checksums.
+/// `hashes` has, for each array, the SHA-256 of its checksums. A payload whose blocks prove
+/// themselves is covered through the directory, and its hash is not used.
 Digest compute_digest(const Header& header, std::span<const Digest> hashes);
 
 }  // namespace octopir

@@ -1,6 +1,7 @@
 #include "layout/keyed.hpp"
 
 #include "base/error.hpp"
+#include "layout/leb128.hpp"
 
 namespace octopir::keyed {
 namespace {
@@ -41,27 +42,14 @@ int folded(int code) {
   return code;
 }
 
-/// LEB128: seven bits a byte, the lowest first, with the top bit set on all bytes but the last.
-void append_number(Bytes& to, u64 value) {
-  for (; value >= 0x80; value >>= 7) to.push_back(static_cast<u8>(value | 0x80));
-  to.push_back(static_cast<u8>(value));
-}
-
 [[noreturn]] void fail_malformed() {
   fail(Status::bad_reply, "the retrieved block has a malformed entry: a server forged it");
 }
 
 u64 take_number(ByteView& bytes) {
-  constexpr u64 kLongest = 5;
-  static_assert(kMaxRecordBytes >> (7 * kLongest) == 0);
-  u64 value = 0;
-  for (u64 i = 0; i < std::min<u64>(kLongest, bytes.size()); ++i) {
-    value |= u64{bytes[i] & 0x7FU} << (7 * i);
-    if (bytes[i] >= 0x80) continue;
-    bytes = bytes.subspan(i + 1);
-    return value;
-  }
-  fail_malformed();
+  const std::optional<u64> number = take_leb128(bytes);
+  if (!number) fail_malformed();
+  return *number;
 }
 
 }  // namespace
@@ -96,7 +84,7 @@ Hash hash_of(Sha256& sha, std::string_view canonical_key) {
 }
 
 void append_entry_head(Bytes& to, u64 rows_bytes, Range key) {
-  for (const u64 number : {rows_bytes, key.begin, key.size()}) append_number(to, number);
+  for (const u64 number : {rows_bytes, key.begin, key.size()}) append_leb128(to, number);
 }
 
 std::optional<Entry> take_entry(ByteView& content) {

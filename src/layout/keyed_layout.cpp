@@ -43,9 +43,9 @@ class KeyedLayout final : public Layout {
 
   bool admits(const Header& header) const override {
     const Shape& shape = header.shape;
-    return shape.block_bytes >= shape.record_bytes + sizeof(BlockChecksum) &&
-           header.name_bytes == 0 && header.keys <= shape.records && header.tables > 0 &&
-           header.tables <= std::min(header.keys, shape.blocks);
+    return shape.block_bytes >= shape.record_bytes + sizeof(BlockChecksum) && !shape.key_rule.hex &&
+           !shape.key_rule.indices && header.name_bytes == 0 && header.keys <= shape.records &&
+           header.tables > 0 && header.tables <= std::min(header.keys, shape.blocks);
   }
 
   std::vector<Array> directory_arrays(const Header& header) const override {
@@ -69,7 +69,7 @@ class KeyedLayout final : public Layout {
   }
 
   u64 blocks_per_lookup() const override { return Candidates().size(); }
-  bool has_indices() const override { return false; }
+  bool has_indices(const Header& /*header*/) const override { return false; }
 
   void validate(const Directory& directory) const override {
     for (u64 table = 0; table < directory.header().tables; ++table) {

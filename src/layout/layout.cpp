@@ -3,8 +3,10 @@
 #include "base/secret.hpp"
 #include "base/text.hpp"
 #include "layout/fixed.hpp"
+#include "layout/key_form.hpp"
 #include "layout/keyed.hpp"
 #include "layout/packed.hpp"
+#include "layout/paged.hpp"
 
 namespace octopir {
 
@@ -14,6 +16,14 @@ std::string Target::name() const {
              : fmt::format("record {}", index.value_or(0));
 }
 
+RecordTooLong::RecordTooLong(const Target& target, u64 record_bytes, u64 allowed_bytes)
+    : Error(Status::bad_input,
+            fmt::format("{} has {}, and this lookup takes at most {}; asking again with a larger "
+                        "--max-bytes would tell the servers that the record exists and is longer "
+                        "than that, so choose one size for all lookups beforehand",
+                        target.name(), counted(record_bytes, "byte"), with_commas(allowed_bytes))),
+      bytes(record_bytes) {}
+
 std::vector<Target> Layout::draw(const Shape& shape, u64 count, const ReadBlock& /*read*/) const {
   std::vector<Target> targets(count);
   for (Target& target : targets) target.index = random_below(shape.records);
@@ -21,17 +31,29 @@ std::vector<Target> Layout::draw(const Shape& shape, u64 count, const ReadBlock&
 }
 
 std::span<const Layout* const> layouts() {
-  static const std::array all{&fixed::layout(), &packed::layout(), &keyed::layout()};
+  static const std::array all{&fixed::layout(), &packed::layout(), &keyed::layout(),
+                              &paged::layout()};
   return all;
+}
+
+u64 blocks_for(const Shape& shape, std::optional<u64> max_bytes) {
+  if (shape.part_bytes == 0) return layout_of(shape).blocks_per_lookup();
+  const u64 bytes = std::min(max_bytes.value_or(0), shape.record_bytes);
+  return std::max<u64>(1, ceil_div(bytes, shape.part_bytes));
 }
 
 std::optional<std::string> objection_to(const Target& target, const Header& header) {
   const Shape& shape = header.shape;
   if (target.key) {
-    if (header.has_keys()) return std::nullopt;
-    return "this database has no keys; ask for a record by its index";
+    if (!header.has_keys()) return "this database has no keys; ask for a record by its index";
+    if (std::string form; paged::put_key_form(shape.key_rule, *target.key, form))
+      return std::nullopt;
+    return fmt::format(
+        "{} is not hexadecimal, as this database's keys are; give only digits, the letters a to f, "
+        "':' and '-'",
+        target.name());
   }
-  if (!layout_of(shape).has_indices()) {
+  if (!layout_of(shape).has_indices(header)) {
     return "this database has keys in place of indices; ask for a key";
   }
   const u64 index = target.index.value_or(0);

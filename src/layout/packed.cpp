@@ -56,7 +56,7 @@ class PackedLayout final : public Layout {
   }
 
   u64 blocks_per_lookup() const override { return 1; }
-  bool has_indices() const override { return true; }
+  bool has_indices(const Header& /*header*/) const override { return true; }
 
   void validate(const Directory& directory) const override {
     for (u64 index = 0; index < directory.shape().records; ++index) locate(directory, index);

@@ -9,11 +9,10 @@ namespace octopir {
 namespace {
 
 constexpr std::array<char, 8> kMagic{'o', 'c', 't', 'o', 'p', 'i', 'r', 'D'};
-constexpr u64 kHeadVersion = 1;
 
 struct FlatHead {
   std::array<char, 8> magic = kMagic;
-  u64 version = kHeadVersion;
+  u64 format_version = 0;
   u64 layout = 0;
   u64 records = 0;
   u64 record_bytes = 0;
@@ -24,13 +23,22 @@ struct FlatHead {
   u64 tables = 0;
   u64 key_rule = 0;
   std::array<Digest, kNames + 1> hashes{};  ///< zeros after the last array's
-  Digest digest{};
+
+  // Version 1 lacks these. In both versions the digest follows.
+  u64 version = 0;
+  u64 part_bytes = 0;
+  u64 column_bytes = 0;
+
+  u64 bytes() const {
+    return (format_version < 2 ? kDirectoryHeadBytes : kMaxHeadBytes) - sizeof(Digest);
+  }
 };
-static_assert(sizeof(FlatHead) == kDirectoryHeadBytes);
+static_assert(sizeof(FlatHead) + sizeof(Digest) == kMaxHeadBytes);
 
 Bytes flatten(const DirectoryHead& head) {
   const Shape& shape = head.shape();
-  FlatHead flat{.layout = static_cast<u64>(shape.layout),
+  FlatHead flat{.format_version = layout_of(shape).format_version(),
+                .layout = static_cast<u64>(shape.layout),
                 .records = shape.records,
                 .record_bytes = shape.record_bytes,
                 .blocks = shape.blocks,
@@ -39,9 +47,14 @@ Bytes flatten(const DirectoryHead& head) {
                 .keys = head.header.keys,
                 .tables = head.header.tables,
                 .key_rule = bits_of(shape.key_rule),
-                .digest = head.digest};
+                .version = head.header.version,
+                .part_bytes = shape.part_bytes,
+                .column_bytes = head.header.column_bytes};
   std::ranges::copy(head.hashes, flat.hashes.begin());
-  return copy_of({reinterpret_cast<const u8*>(&flat), sizeof flat});
+  if (layout_of(shape).proves_blocks()) flat.hashes[kPayload] = {};
+  Bytes bytes = copy_of({reinterpret_cast<const u8*>(&flat), static_cast<size_t>(flat.bytes())});
+  append(bytes, head.digest);
+  return bytes;
 }
 
 [[noreturn]] void refuse(const std::string& shown_as, std::string_view cause) {
@@ -75,12 +88,14 @@ Bytes publish_body(const Directory& directory) {
 DirectoryHead open_head(ByteView bytes, const std::string& shown_as) {
   FlatHead flat;
   std::copy_n(bytes.begin(), std::min(bytes.size(), sizeof flat), reinterpret_cast<u8*>(&flat));
-  if (flat.magic == kMagic && (flat.version > kHeadVersion || flat.layout >= layouts().size())) {
+  if (flat.magic == kMagic && (flat.layout >= layouts().size() ||
+                               flat.format_version > layouts()[flat.layout]->format_version())) {
     fail(Status::bad_input,
          "{}: the directory has a version or a layout that this octopir lacks; use a newer one",
          shown_as);
   }
-  if (flat.magic != kMagic || bytes.size() != sizeof flat) refuse(shown_as, "has no valid head");
+  if (flat.magic != kMagic || bytes.size() != flat.bytes() + sizeof(Digest))
+    refuse(shown_as, "has no valid head");
 
   DirectoryHead head;
   head.header = {{static_cast<LayoutKind>(flat.layout), flat.records, flat.record_bytes,
@@ -88,6 +103,11 @@ DirectoryHead open_head(ByteView bytes, const std::string& shown_as) {
                  flat.name_bytes,
                  flat.keys,
                  flat.tables};
+  if (flat.format_version >= 2) {
+    head.header.version = flat.version;
+    head.header.shape.part_bytes = flat.part_bytes;
+    head.header.column_bytes = flat.column_bytes;
+  }
   if (!set_key_rule(head.header.shape, flat.key_rule) || !is_valid(head.header)) {
     refuse(shown_as, "has an impossible shape");
   }

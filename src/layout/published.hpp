@@ -6,7 +6,8 @@
 
 namespace octopir {
 
-inline constexpr u64 kDirectoryHeadBytes = 280;
+inline constexpr u64 kDirectoryHeadBytes = 280;  ///< in version 1
+inline constexpr u64 kMaxHeadBytes = 304;
 
 Bytes publish_head(const Directory& directory);
 

@@ -64,4 +64,9 @@ FixedRecords open_binary(const PackOptions& options, const fs::path& output) {
           [input](u64 offset, ByteSpan out) { input->read_at(offset, out); }};
 }
 
+FixedRecords open_fixed(const PackOptions& options, InputFormat format, const fs::path& output) {
+  if (format == InputFormat::binary) return open_binary(options, output);
+  return format == InputFormat::npy ? open_npy(options, output) : open_dataset(options, output);
+}
+
 }  // namespace octopir

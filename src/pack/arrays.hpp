@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "pack/input.hpp"
-#include "pack/pack.hpp"
+#include "pack/options.hpp"
 
 namespace octopir {
 
@@ -22,6 +22,9 @@ FixedRecords open_binary(const PackOptions& options, const fs::path& output);
 /// The rows of a NumPy array, or of an HDF5 dataset, each as the file stores it.
 FixedRecords open_npy(const PackOptions& options, const fs::path& output);
 FixedRecords open_dataset(const PackOptions& options, const fs::path& output);
+
+/// Whichever of those the format is.
+FixedRecords open_fixed(const PackOptions& options, InputFormat format, const fs::path& output);
 
 // What those share.
 

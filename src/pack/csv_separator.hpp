@@ -16,6 +16,12 @@ Sample sample_table(std::span<const Line> lines, Syntax syntax, std::optional<ch
 /// What an option names: a character, "tab", "whitespace" or "none". Anything else is bad input.
 char separator_from(const std::string& option);
 
+/// The reverse.
+inline std::string option_for(char separator) {
+  if (separator == kNoSeparator) return "none";
+  return separator == kWhiteSpace ? "whitespace" : std::string(1, separator);
+}
+
 /// "comma (',')", "tab".
 std::string name_of_separator(char separator);
 

@@ -46,8 +46,9 @@ class OneKeyRows {
   void report(const std::string& name) const {
     doubts_.report(name, rows_);
     for (const std::string& further : further_) {
-      warn(fmt::format("{}: {}, which will not be found; give each name a line of its own", name,
-                       further));
+      warn(fmt::format(
+          "{}: {}, which will not be found; give each name a line of its own, or --layout paged",
+          name, further));
     }
     if (further_names_ <= kNamesShown) return;
     warn(fmt::format("{} has {}, which will not be found either", name,
@@ -72,7 +73,6 @@ Findings pack_by_key(const Crew& crew, const PackOptions& options, InputFormat f
                      const fs::path& output) {
   Findings findings;
   const auto read_entries = [&](const keyed::VisitEntry& visit) {
-    if (options.keys.size() > 1) fail(Status::bad_input, "a row has one key; give --key once");
     OneKeyRows rows(format, visit);
     RowsRead read = read_rows(options, format, [&](const Row& row) { rows.add(row); });
     rows.report(read.name);

@@ -136,7 +136,7 @@ bool is_nfc(std::string_view key) {
 
 }  // namespace
 
-const Doubt* doubt_about_key(std::string_view key, bool may_have_comments) {
+const Doubt* doubt_about_key(std::string_view key, bool may_have_comments, bool is_normalised) {
   if (key.empty()) return &kEmptyKey;
   u8 found = 0;
   for (const u8 byte : bytes_of(key)) found |= kHas[byte];
@@ -152,7 +152,7 @@ const Doubt* doubt_about_key(std::string_view key, bool may_have_comments) {
   if (has_quote_left_on(key) || (has(kQuote) && has_unpaired_quote(key))) return &kQuotedKey;
   if (has(kSign) && is_from_a_spreadsheet(key)) return &kMangledKey;
   if (key.ends_with(".0") && std::all_of(key.begin(), key.end() - 2, is_digit)) return &kPointedKey;
-  return has(kRareHigh) && !is_nfc(key) ? &kUnnormalKey : nullptr;
+  return has(kRareHigh) && !is_normalised && !is_nfc(key) ? &kUnnormalKey : nullptr;
 }
 
 }  // namespace octopir

@@ -5,7 +5,8 @@
 
 namespace octopir {
 
-/// Why a client would hardly type this key as it is, or null.
-const Doubt* doubt_about_key(std::string_view key, bool may_have_comments);
+/// Why a client would hardly type this key as it is, or null. One that `is_normalised` before it is
+/// compared may be in any of Unicode's forms.
+const Doubt* doubt_about_key(std::string_view key, bool may_have_comments, bool is_normalised);
 
 }  // namespace octopir

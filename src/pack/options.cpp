@@ -79,6 +79,20 @@ std::string default_format_of_file(const PackOptions& options) {
   return options.comment || content_agrees(options.input, starts_as_json) ? "jsonl" : "csv";
 }
 
+/// Whether the names of files are keys like any other.
+bool has_names(const PackOptions& options, const std::string& format) {
+  return format == "files" && is_paged(options);
+}
+
+void check_paged_options(const PackOptions& options, const std::string& format) {
+  require(options.layout.value_or("paged") == "paged",
+          "--layout must be paged; without it, the layout follows from the input");
+  require(is_any_of(options.key_type.value_or("text"), {"text", "hex"}),
+          "--key-type must be text or hex");
+  require(!options.key_type || !options.keys.empty() || format == "files",
+          "--key-type applies to keys; give --key");
+}
+
 /// Refuses each option that the format has no use for.
 void refuse_idle_options(const PackOptions& o, const std::string& format) {
   const auto only = [&](bool given, std::string_view option,
@@ -90,7 +104,8 @@ void refuse_idle_options(const PackOptions& o, const std::string& format) {
   only(o.record_bytes.has_value(), "--record-bytes", {"binary", "npy", "hdf5"},
        "has records of any size");
   only(!o.keys.empty(), "--key", {"lines", "csv", "jsonl"}, "has no columns");
-  only(o.ignore_case, "--ignore-case", {"lines", "csv", "jsonl"}, "has no columns");
+  only(o.ignore_case && !has_names(o, format), "--ignore-case", {"lines", "csv", "jsonl"},
+       "has no columns");
   only(o.separator.has_value(), "--separator", {"lines", "csv"}, "has no columns");
   only(!o.header, "--no-header", {"lines", "csv"}, "has no columns");
   only(o.header_row.has_value(), "--header-row", {"csv"}, "has no header");
@@ -104,7 +119,8 @@ void refuse_idle_options(const PackOptions& o, const std::string& format) {
 
 void check_table_options(const PackOptions& options, const std::string& format) {
   const bool has_key = !options.keys.empty();
-  require(has_key || !options.ignore_case, "--ignore-case applies to keys; give --key");
+  require(has_key || has_names(options, format) || !options.ignore_case,
+          "--ignore-case applies to keys; give --key");
   require(std::ranges::count(options.keys, "") == 0,
           "--key is empty; give a column's name, or its number from 1");
   require(options.header || !options.header_row, "give --header-row or --no-header, not both");
@@ -151,6 +167,7 @@ InputFormat choose_format(const PackOptions& options) {
   }
   require(format != "binary" || options.record_bytes,
           "the format 'binary' needs the size of a record; give --record-bytes");
+  check_paged_options(options, format);
   refuse_idle_options(options, format);
   check_table_options(options, format);
   return static_cast<InputFormat>(known - formats.begin());

@@ -10,6 +10,15 @@ enum class InputFormat { lines, csv, files, binary, jsonl, npy, hdf5 };  // as i
 /// The format, once it is known to suit the input and the other options.
 InputFormat choose_format(const PackOptions& options);
 
+inline bool is_paged(const PackOptions& options) {
+  return options.layout || options.keys.size() > 1 || options.key_type == "hex" || options.split ||
+         options.version;
+}
+
+inline bool has_fixed_records(InputFormat format) {
+  return format == InputFormat::binary || format == InputFormat::npy || format == InputFormat::hdf5;
+}
+
 /// A column's number from 1, if `key` is that and not a name.
 std::optional<u64> column_number(const std::string& key);
 

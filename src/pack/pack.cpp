@@ -7,6 +7,7 @@
 #include "base/parallel.hpp"
 #include "pack/arrays.hpp"
 #include "pack/keyed_rows.hpp"
+#include "pack/paged_input.hpp"
 #include "pack/placement.hpp"
 #include "store/writer.hpp"
 
@@ -93,9 +94,7 @@ void write_packed(Source& source, const fs::path& output) {
 }
 
 Findings pack_by_index(const PackOptions& options, InputFormat format, const fs::path& output) {
-  if (format == InputFormat::binary) return write_fixed(open_binary(options, output), output);
-  if (format == InputFormat::npy) return write_fixed(open_npy(options, output), output);
-  if (format == InputFormat::hdf5) return write_fixed(open_dataset(options, output), output);
+  if (has_fixed_records(format)) return write_fixed(open_fixed(options, format, output), output);
   Findings findings;
   if (format == InputFormat::files) {
     write_packed(*open_files(options.input), output);
@@ -116,6 +115,7 @@ Findings pack(const PackOptions& options, const fs::path& output, const Crew& cr
     refuse_overwriting(options.input == "-" ? "/dev/stdin" : options.input, output);
   });
   const InputFormat format = crew.leaders(chosen)[0];
+  if (is_paged(options)) return paged::pack_paged(crew, options, format, output);
   if (!options.keys.empty()) return pack_by_key(crew, options, format, output);
   Findings findings;
   crew.on_leader([&] { findings = pack_by_index(options, format, output); });

@@ -30,6 +30,12 @@ struct PackOptions {
   std::optional<u64> header_row{};     ///< its line, from 1
   std::vector<std::string> columns{};  ///< their names, in place of a header
 
+  // For the paged layout. Several keys, hexadecimal ones, parts and a version each imply it.
+  std::optional<std::string> layout{};    ///< "paged"
+  std::optional<std::string> key_type{};  ///< "text" or "hex"
+  std::optional<u64> split{};             ///< the size of a part
+  std::optional<u64> version{};           ///< by default, 1
+
   bool operator==(const PackOptions&) const = default;
 };
 

@@ -11,7 +11,11 @@ namespace octopir {
 class RowSink {
  public:
   RowSink(std::string name, const PackOptions& options, const VisitRow& visit)
-      : name_(std::move(name)), may_have_comments_(options.comment != "none"), visit_(visit) {}
+      : name_(std::move(name)),
+        may_have_comments_(options.comment != "none"),
+        is_paged_(is_paged(options)),
+        has_hex_keys_(options.key_type == "hex"),
+        visit_(visit) {}
 
   /// The row ends in line `last_line`.
   void add(const Row& row, u64 last_line);
@@ -27,6 +31,8 @@ class RowSink {
  private:
   std::string name_;
   bool may_have_comments_;
+  bool is_paged_;
+  bool has_hex_keys_;  ///< which are either right or refused
   const VisitRow& visit_;
   u64 rows_ = 0;
   std::optional<std::string> first_key_;

@@ -13,8 +13,8 @@ void RowSink::add(const Row& row, u64 last_line) {
          name_, human_bytes(kMaxRecordBytes));
   }
   if (rows_++ == 0 && !row.keys.empty()) first_key_ = excerpt(row.keys[0].value);
-  for (const RowKey& key : row.keys) {
-    if (const Doubt* doubt = doubt_about_key(key.value, may_have_comments_)) {
+  for (const RowKey& key : row.keys.first(has_hex_keys_ ? 0 : row.keys.size())) {
+    if (const Doubt* doubt = doubt_about_key(key.value, may_have_comments_, is_paged_)) {
       doubts.raise(*doubt, row.line,
                    key.value.empty() ? row.text.substr(0, row.text.size() - 1) : key.value);
     }

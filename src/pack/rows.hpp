@@ -29,6 +29,10 @@ struct RowsRead {
   std::string name;                  ///< of the input, for messages
   std::vector<std::string> columns;  ///< their names, if they have any
   Findings findings;
+
+  // Of a table.
+  std::string separator{};         ///< as --separator would give it
+  std::vector<u64> key_columns{};  ///< from 0
 };
 
 /// Visits every row, of which there is at least one, and warns of each doubt about them.

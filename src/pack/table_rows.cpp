@@ -52,7 +52,10 @@ class TableReader {
            "{} has a header and no other row; if that row is data, give --no-header",
            input_.name());
     }
-    return sink_.finish(findings(), dialect_.columns);
+    RowsRead read = sink_.finish(findings(), dialect_.columns);
+    read.separator = csv::option_for(dialect_.syntax.separator);
+    read.key_columns = dialect_.key_columns;
+    return read;
   }
 
  private:

@@ -1,5 +1,7 @@
 #include "store/checksums.hpp"
 
+#include "layout/layout.hpp"
+
 namespace octopir {
 namespace {
 
@@ -8,9 +10,11 @@ constexpr u64 kRunBytes = 64 * kKiB;
 
 }  // namespace
 
-Checksums::Checksums(const File& file, const Array& array) : file_(file), array_(array) {
+Checksums::Checksums(const File& file, const FileMap& map, u64 index)
+    : file_(file), array_(map.arrays[index]) {
+  if (index == kPayload && layout_of(map.header.shape).proves_blocks()) return;
   Sha256 all;
-  for (u64 run = 0; run < ceil_div(array.checksum_bytes(), kRunBytes); ++run) {
+  for (u64 run = 0; run < ceil_div(array_.checksum_bytes(), kRunBytes); ++run) {
     const Bytes checksums = read_run(run);
     all.add(checksums);
     run_hashes_.push_back(sha256(checksums));

@@ -4,8 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "base/file.hpp"
-#include "layout/format.hpp"
+#include "store/file_map.hpp"
 
 namespace octopir {
 
@@ -14,8 +13,9 @@ namespace octopir {
 /// of its shard.
 class Checksums {
  public:
-  /// Reads them all. The file and the array outlive this.
-  Checksums(const File& file, const Array& array);
+  /// Reads them all. The file and the map outlive this. A paged payload has none: its leaves
+  /// are PageReader's.
+  Checksums(const File& file, const FileMap& map, u64 index);
 
   /// What the database's digest covers of them.
   const Digest& hash() const { return hash_; }

@@ -28,12 +28,16 @@ void each_number(AnyHeader& header, Visit visit) {
 template <class OffsetOf>
 FileMap map_datasets(const Header& header, OffsetOf offset_of) {
   FileMap map{header, arrays_of(header)};
+  const bool paged = layout_of(header.shape).proves_blocks();
   for (Array& array : map.arrays) {
+    const bool has_leaves = paged && &array == &map.arrays[kPayload];
     array.at = offset_of(array);
-    array.checksums_at = offset_of(
-        Array{.name = array.name + "_sha256", .rows = array.spans(), .columns = sizeof(Digest)});
+    array.checksums_at = offset_of(Array{.name = has_leaves ? "leaves" : array.name + "_sha256",
+                                         .rows = array.spans(),
+                                         .columns = sizeof(Digest)});
   }
   map.digest_at = offset_of(Array{.name = "digest", .rows = sizeof(Digest)});
+  if (paged) map.signature_at = offset_of(Array{.name = "signature", .rows = kSignatureRoom});
   return map;
 }
 
@@ -94,18 +98,17 @@ u64 read_number(hid_t file, const char* name) {
 }
 
 /// The start of a string of fixed or variable length.
-std::string read_text(hid_t file, const char* name) {
-  constexpr u64 kLongest = 64;
+std::string read_text(hid_t file, const char* name, u64 longest = 64) {
   const Handle attribute = open_scalar(file, name, H5T_STRING);
   const Handle type(H5Tcopy(Handle(H5Aget_type(attribute))));
   if (check(H5Tis_variable_str(type)) > 0) {
     char* text = nullptr;
     check(H5Aread(attribute, type, static_cast<void*>(&text)));
     const std::unique_ptr<char, herr_t (*)(void*)> owner(text, H5free_memory);
-    return text == nullptr ? "" : std::string(text, strnlen(text, kLongest));
+    return text == nullptr ? "" : std::string(text, strnlen(text, longest));
   }
-  std::array<char, kLongest + 1> text{};
-  check(H5Tset_size(type, kLongest));
+  std::vector<char> text(longest + 1);
+  check(H5Tset_size(type, longest));
   check(H5Aread(attribute, type, text.data()));
   return text.data();
 }
@@ -134,10 +137,12 @@ void refuse_foreign(hid_t file, const std::string& name) {
 Header read_header(hid_t file, const std::string& name) {
   refuse_foreign(file, name);
   const u64 version = read_number(file, "format_version");
-  if (version > kDatabaseVersion) {
+  const auto require_known = [&](u64 newest) {
+    if (version <= newest) return;
     fail(Status::bad_input, "{} has format version {}, and this octopir reads {}; use a newer one",
-         name, version, kDatabaseVersion);
-  }
+         name, version, newest);
+  };
+  require_known(kDatabaseVersion);
   Header header;
   const std::string layout = read_text(file, "layout");
   const auto known = std::ranges::find(layouts(), layout, &Layout::name);
@@ -145,10 +150,12 @@ Header read_header(hid_t file, const std::string& name) {
     fail(Status::bad_input, "{} has the layout '{}', which this octopir lacks; use a newer one",
          name, layout);
   }
+  require_known((*known)->format_version());
   header.shape.layout = static_cast<LayoutKind>(known - layouts().begin());
   const auto read = [&](const char* key) { return read_number(file, key); };
   each_number(header, [&](const char* key, u64& value) { value = read(key); });
-  if (!(*known)->read_own_numbers(read, header) || version == 0 || !is_valid(header)) {
+  if (!(*known)->read_own_numbers(read, header) || version != (*known)->format_version() ||
+      !is_valid(header)) {
     throw h5::Failure("its attributes are impossible");
   }
   return header;
@@ -183,17 +190,19 @@ bool has_signature(const File& file) {
 
 }  // namespace
 
-FileMap create_container(const fs::path& path, const std::string& shown_as, const Header& header) {
+FileMap create_container(const fs::path& path, const std::string& shown_as, const Header& header,
+                         const std::string& recipe) {
   h5::start();
   try {
     Handle file = create_file(path, header.shape.payload_bytes());
     write_text(file, "format", kDatabaseFormat);
-    h5::set_attribute(file, "format_version", kDatabaseVersion);
+    h5::set_attribute(file, "format_version", layout_of(header.shape).format_version());
     write_text(file, "layout", layout_of(header.shape).name());
     each_number(header, [&](const char* key, u64 value) { h5::set_attribute(file, key, value); });
     for (const auto& [key, value] : layout_of(header.shape).own_numbers(header)) {
       h5::set_attribute(file, key, value);
     }
+    if (!recipe.empty()) write_text(file, "recipe", recipe);
     FileMap map =
         map_datasets(header, [&](const Array& array) { return create_dataset(file, array); });
     file.close();
@@ -214,8 +223,12 @@ FileMap read_container(const File& file) {
   h5::start();
   try {
     const Handle root(H5Fopen(file.name().c_str(), H5F_ACC_RDONLY, h5::unlocked_access()));
-    return map_datasets(read_header(root, file.name()),
-                        [&](const Array& array) { return find_dataset(root, file.size(), array); });
+    FileMap map = map_datasets(read_header(root, file.name()), [&](const Array& array) {
+      return find_dataset(root, file.size(), array);
+    });
+    if (check(H5Aexists(root, "recipe")) > 0)
+      map.recipe = read_text(root, "recipe", kMaxRecipeBytes);
+    return map;
   } catch (const h5::Failure& failure) {
     failure.blame_system(file.name());
     constexpr u64 kSuperblockBytes = 48;  // it holds the size that the file should have

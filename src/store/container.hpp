@@ -14,9 +14,12 @@ inline constexpr u64 kPayloadAlignment = 4 * kKiB;
 /// More than HDF5's own records and padding take: a page or two for each of a dozen objects.
 inline constexpr u64 kContainerBytes = 256 * kKiB;
 
+inline constexpr u64 kMaxRecipeBytes = 256 * kKiB;
+
 /// Makes `path` an HDF5 file of its final size, with every array placed but not yet written.
 /// Messages call it `shown_as`.
-FileMap create_container(const fs::path& path, const std::string& shown_as, const Header& header);
+FileMap create_container(const fs::path& path, const std::string& shown_as, const Header& header,
+                         const std::string& recipe);
 
 /// The map of a database file: a valid header, and arrays that lie inside the file. Anything else
 /// is bad input.

@@ -7,6 +7,7 @@
 #include "store/checksums.hpp"
 #include "store/database.hpp"
 #include "store/file_map.hpp"
+#include "store/page_reader.hpp"
 #include "store/recent_spans.hpp"
 #include "store/stamp.hpp"
 
@@ -23,9 +24,12 @@ class DatabaseFile final : public Database {
   std::vector<Digest> hashes() const override { return hashes_; }
   std::string origin() const override { return file_.name(); }
   Digest digest() const override { return digest_; }
+  Bytes signature() const override { return signature_; }
   void load(u64 offset, ByteSpan out) const override;
   void reload(u64 offset, ByteSpan out) const override;
 
+  const File& file() const { return file_; }
+  const FileMap& map() const { return map_; }
   u64 file_bytes() const { return stamp_.bytes; }
   const Stamp& stamp() const { return stamp_; }
 
@@ -37,6 +41,17 @@ class DatabaseFile final : public Database {
 
   /// Reads every array, with all threads, and fails at the first damage.
   void check() const;
+
+  /// Those of a paged database's pages, checked.
+  std::vector<Digest> leaves() const { return pages_.value().leaves(); }
+
+  // For one who will write a changed copy, and must not undo another's work.
+
+  /// Fails if `output` is this file, and another process has claimed it too.
+  void claim(const fs::path& output) const;
+
+  /// Fails if the file has been written to or replaced.
+  void require_current() const;
 
  private:
   void read_through(RecentSpans& recent, ArrayIndex index, u64 offset, ByteSpan out) const;
@@ -51,6 +66,8 @@ class DatabaseFile final : public Database {
   std::deque<Checksums> checksums_;
   std::vector<Digest> hashes_;
   Digest digest_{};
+  Bytes signature_;
+  std::optional<PageReader> pages_;  ///< of a paged database
   mutable RecentSpans recent_;
 };
 

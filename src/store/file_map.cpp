@@ -7,7 +7,7 @@ namespace octopir {
 std::vector<Digest> array_hashes(const File& file, const FileMap& map) {
   std::vector<Digest> hashes;
   hashes.reserve(map.arrays.size());
-  for (const Array& array : map.arrays) hashes.push_back(Checksums(file, array).hash());
+  for (u64 i = 0; i < map.arrays.size(); ++i) hashes.push_back(Checksums(file, map, i).hash());
   return hashes;
 }
 

@@ -15,7 +15,8 @@ namespace {
 constexpr u64 kBufferBytes = 8 * kMiB;
 static_assert(kBufferBytes % kChecksumSpan == 0 && kBufferBytes % kDirectorySpan == 0);
 
-FileMap create_if_room(const fs::path& path, const fs::path& output, const Header& header) {
+FileMap create_if_room(const fs::path& path, const fs::path& output, const Header& header,
+                       const std::string& recipe) {
   std::error_code error;
   const fs::space_info space = fs::space(path, error);
   const bool known = !error && space.capacity > 0;  // some file systems report only zeros
@@ -24,14 +25,15 @@ FileMap create_if_room(const fs::path& path, const fs::path& output, const Heade
          "{} needs {}, and its disk has {} free; make room, or put it elsewhere", output.string(),
          human_bytes(stored_bytes(header)), human_bytes(space.available));
   }
-  return create_container(path, output.string(), header);
+  return create_container(path, output.string(), header, recipe);
 }
 
 }  // namespace
 
-DatabaseWriter::DatabaseWriter(const Header& header, const fs::path& output)
+DatabaseWriter::DatabaseWriter(const Header& header, const fs::path& output,
+                               const std::string& recipe)
     : temporary_(output),
-      map_(create_if_room(temporary_.path(), output, header)),
+      map_(create_if_room(temporary_.path(), output, header, recipe)),
       file_(temporary_.open()) {}
 
 void DatabaseWriter::write_span(const Array& array, u64 span, ByteView bytes) const {
@@ -44,8 +46,12 @@ void DatabaseWriter::write_checksums(const Array& array, std::span<const Digest>
                  {reinterpret_cast<const u8*>(checksums.data()), checksums.size_bytes()});
 }
 
+Digest DatabaseWriter::digest() const {
+  return compute_digest(map_.header, array_hashes(file_, map_));
+}
+
 void DatabaseWriter::commit() {
-  file_.write_at(map_.digest_at, compute_digest(map_.header, array_hashes(file_, map_)));
+  file_.write_at(map_.digest_at, digest());
   temporary_.commit();
 }
 

@@ -13,8 +13,10 @@ namespace octopir {
 class DatabaseWriter {
  public:
   /// Refuses at once a file that the disk has no room for.
-  DatabaseWriter(const Header& header, const fs::path& output);
+  DatabaseWriter(const Header& header, const fs::path& output, const std::string& recipe = "");
 
+  const FileMap& map() const { return map_; }
+  const File& file() const { return file_; }
   const Array& array(ArrayIndex index) const { return map_.arrays.at(index); }
 
   /// Writes one whole span and its checksum. Threads may call this at once.
@@ -24,7 +26,8 @@ class DatabaseWriter {
   const fs::path& path() const { return temporary_.path(); }
   void write_checksums(const Array& array, std::span<const Digest> checksums) const;
 
-  /// Every span must have been written.
+  // Every span must have been written.
+  Digest digest() const;
   void commit();
 
  private:
