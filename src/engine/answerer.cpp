@@ -2,10 +2,10 @@
 
 #include "base/cache.hpp"
 #include "base/stopwatch.hpp"
-#include "engine/exchange.hpp"
 #include "engine/gpu/scanner.hpp"
 #include "engine/prepared.hpp"
 #include "engine/transformed.hpp"
+#include "mpi/binding.hpp"
 #include "schemes/fingerprint.hpp"
 
 namespace octopir {
@@ -22,6 +22,9 @@ Answerer::Answerer(Ranks group, const Scheme& scheme, const Database& database, 
       database_(held_database(scheme.profile, database)),
       scanner_(gpu ? gpu_scanner(group_, scheme.profile, *database_, *gpu, memory_bytes)
                    : cpu_scanner(group_, scheme.profile, *database_, memory_bytes)) {
+  const bool spins = std::ranges::min(group_.collect<u8>(has_own_cores())) != 0;
+  passes_ = std::make_unique<Passes>(spins ? group_.spinning() : group_, *scanner_);
+
   const Profile& profile = scheme.profile;
   if (profile.prepared_row_bytes == 0) return;
   if (profile.setup_stages.size() < 2) {
@@ -30,25 +33,17 @@ Answerer::Answerer(Ranks group, const Scheme& scheme, const Database& database, 
   used_cache_ = true;
   scanner_->keep_prepared(prepared_rows(group_, database.digest(), profile, [&] {
     used_cache_ = false;
-    Phases seconds;
-    return std::move(run_stages(profile, profile.setup_stages, std::nullopt, {}, seconds).front());
+    return set_up();
   }));
 }
 
-Answer Answerer::answer(std::span<Query> batch, const Profile& form) const {
-  Answer result;
-  group_.wait_for_all();
-  const Stopwatch clock;
-  std::vector<ByteSpan> queries;
-  queries.reserve(batch.size());
-  for (Query& query : batch) queries.emplace_back(query.bytes);
-  group_.broadcast_all(queries);
-  result.seconds.broadcast = clock.seconds();
+Answer Answerer::answer(std::span<const Query> batch, const Profile& form,
+                        std::span<const Query> next) const {
+  return passes_->answer(form, batch, next);
+}
 
-  for (Bytes& part : run_stages(form, form.stages, form.reply_bytes, batch, result.seconds)) {
-    result.replies.push_back({std::move(part)});
-  }
-  return result;
+Answer Answerer::answer_next(const Profile& form, std::span<const Query> next) const {
+  return passes_->answer(form, std::nullopt, next);
 }
 
 Bytes Answerer::hint() const {
@@ -66,35 +61,16 @@ Bytes Answerer::hint() const {
   return std::move(hint).value_or(Bytes{});
 }
 
-Bytes Answerer::compute_hint() const {
-  const Profile& profile = scheme_.profile;
-  if (profile.hint_bytes == 0) return {};
-  Phases seconds;
-  Parts parts = run_stages(profile, profile.setup_stages, profile.hint_bytes, {}, seconds);
-  return group_.leads() ? std::move(parts.front()) : Bytes{};
-}
+Bytes Answerer::compute_hint() const { return scheme_.profile.hint_bytes > 0 ? set_up() : Bytes{}; }
 
-Parts Answerer::run_stages(const Profile& form, std::vector<Stage> stages,
-                           std::optional<u64> result_bytes, std::span<const Query> batch,
-                           Phases& seconds) const {
-  const u64 count = stages.size();
-  if (result_bytes) stages.push_back({.rows = 1, .row_bytes = *result_bytes});  // the leader's row
-  Scanned scanned = scanner_->scan(form, stages, batch, seconds);
-  Computation& evaluation = *scanned.evaluation;
-  Parts parts = std::move(scanned.inputs);
-  Stopwatch clock;
-  for (u64 s = 1; s < count; ++s) {
-    group_.agree([&] {
-      parts = as<HasLaterStages>(evaluation)
-                  .evaluate(s, rows_of(stages[s], group_.rank(), group_.size()), parts);
-      seconds.evaluate += clock.lap();
-    });
-    if (s + 1 == stages.size()) return parts;
-    parts = exchange(group_, stages, s, evaluation, std::move(parts));
-    seconds.reduce += clock.lap();
-  }
-  if (!group_.leads()) parts.clear();
-  return parts;
+Bytes Answerer::set_up() const {
+  const Profile& profile = scheme_.profile;
+  Pipeline pipeline(group_, setup_stages(profile), profile.setup_stages.size(), scanner_->split());
+  Trouble trouble;
+  Phases seconds;
+  routing::Scratch scratch;
+  Scanned scanned = scanner_->scan({profile, pipeline.stages(), {}, trouble, seconds});
+  return std::move(pipeline.run(1, std::move(scanned), scratch, trouble, seconds).front());
 }
 
 double Answerer::seconds_to_read() const {

@@ -3,15 +3,10 @@
 #pragma once
 
 #include "engine/gpu/gpu.hpp"
-#include "engine/scanner.hpp"
+#include "engine/passes.hpp"
 #include "store/database.hpp"
 
 namespace octopir {
-
-struct Answer {
-  std::vector<Reply> replies;  ///< on the leader
-  Phases seconds;
-};
 
 /// All but `hardware` is collective, and fails with a SharedError.
 class Answerer {
@@ -25,12 +20,16 @@ class Answerer {
   Answerer(Ranks group, const Scheme& scheme, const Database& database, u64 memory_bytes,
            const std::optional<Gpu>& gpu);
 
-  /// Broadcasts the leader's `batch`, and runs the scheme's stages. On every rank the batch has the
-  /// same length, and queries of the profile's size.
-  Answer answer(std::span<Query> batch) const { return answer(batch, scheme_.profile); }
+  /// Runs the scheme's stages on the leader's `batch`. The other ranks' batches are not looked at.
+  Answer answer(std::span<const Query> batch) const { return answer(batch, scheme_.profile); }
 
-  /// The same, where `form` may also be one of the scheme's batch codes.
-  Answer answer(std::span<Query> batch, const Profile& form) const;
+  /// The same, where `form` may also be one of the scheme's batch codes. The leader's `next` batch,
+  /// of the same form, travels to the ranks while they scan for this one.
+  Answer answer(std::span<const Query> batch, const Profile& form,
+                std::span<const Query> next = {}) const;
+
+  /// Answers what the last call was given as `next`, even if that call failed.
+  Answer answer_next(const Profile& form, std::span<const Query> next = {}) const;
 
   /// The hint, on the leader: from the cache, or else computed and stored there.
   Bytes hint() const;
@@ -47,16 +46,14 @@ class Answerer {
   Hardware hardware(u64 batch) const { return scanner_->hardware(batch); }
 
  private:
-  /// Gives a part for each query, or one for the set-up's empty batch. With `result_bytes`, the
-  /// last exchange brings that much to the leader. Without, each rank keeps what its last stage
-  /// made.
-  Parts run_stages(const Profile& form, std::vector<Stage> stages, std::optional<u64> result_bytes,
-                   std::span<const Query> batch, Phases& seconds) const;
+  /// What the set-up's last stage makes on this rank, or its hint on the leader.
+  Bytes set_up() const;
 
   Ranks group_;
   const Scheme& scheme_;
   std::shared_ptr<const Database> database_;  ///< as the scheme holds it
   std::unique_ptr<Scanner> scanner_;
+  std::unique_ptr<Passes> passes_;
   mutable bool used_cache_ = false;
 };
 

@@ -1,83 +1,26 @@
 #include "engine/exchange.hpp"
 
+#include <numeric>
+
+#include "engine/routing/itinerary.hpp"
+
 namespace octopir {
 namespace {
 
-/// For each rank, a range of bytes in the combined output of a stage.
-using Spread = std::vector<Range>;
-
-Spread needs_of(const Stage& next, u64 ranks) {
-  Spread needs(ranks);
-  for (u64 r = 0; r < ranks; ++r) needs[r] = input_of(next, r, ranks);
-  return needs;
-}
-
-/// Where each rank's output stands, when all of them are laid end to end.
-Spread end_to_end(const Ranks& ranks, u64 my_bytes) {
-  Spread holds;
-  u64 at = 0;
-  for (const u64 bytes : ranks.collect(my_bytes)) {
-    holds.push_back({at, at + bytes});
-    at += bytes;
-  }
-  return holds;
-}
-
-/// The `wanted` part of `bytes`, which stand at `whole`.
-ByteSpan slice(Bytes& bytes, Range whole, Range wanted) {
-  return ByteSpan(bytes).subspan(wanted.begin - whole.begin, wanted.size());
-}
-
-Parts redistribute(const Ranks& ranks, Parts held, const Spread& holds, const Spread& needs) {
-  const Range have = holds[ranks.rank()];
-  const Range need = needs[ranks.rank()];
-  Parts wanted(held.size());
-  ranks.agree([&] {
-    for (Bytes& part : wanted) part.resize(need.size());
-  });
-
-  std::vector<Outgoing> outgoing;
-  std::vector<Incoming> incoming;
-  for (u64 r = 0; r < ranks.size(); ++r) {
-    const Range out = have.overlap(needs[r]);
-    const Range in = need.overlap(holds[r]);
-    for (u64 q = 0; q < held.size(); ++q) {
-      if (!out.empty()) outgoing.push_back({r, slice(held[q], have, out)});
-      if (!in.empty()) incoming.push_back({r, slice(wanted[q], need, in)});
-    }
-  }
-  ranks.transfer(outgoing, incoming);
-  return wanted;
-}
-
-/// Each query has an operation of its own, such as a product modulo its key, and MPI does not tell
-/// an operation which elements it has. So these take a reduction for each query and each share.
-void combine_shares(const Ranks& ranks, const Stage& stage, u64 s, const HasCustomExchange& scheme,
-                    std::span<const ByteSpan> parts, const Spread& shares) {
-  for (u64 q = 0; q < parts.size(); ++q) {
-    const Reduction reduction{
-        stage.exchange, stage.element_bytes,
-        [&](ByteView from, ByteSpan into) { scheme.combine(s, q, from, into); }};
-    for (u64 r = 0; r < ranks.size(); ++r) {
-      ranks.reduce(parts[q].subspan(shares[r].begin, shares[r].size()), reduction, r);
-    }
-  }
-}
-
-void keep_only(Range need, Parts& parts) {
-  for (Bytes& part : parts) {
-    part.resize(need.end);
-    part.erase(part.begin(), part.begin() + static_cast<std::ptrdiff_t>(need.begin));
+/// The strings are from the heap, and are cut only between words.
+template <class Word, class Operation>
+void join_words(const routing::Sources& from, const routing::Sinks& into, Operation operation) {
+#pragma omp parallel for if (from.size() > 1 && from.size() * from.front().size() >= kMiB)
+  for (u64 q = 0; q < from.size(); ++q) {
+    const auto* const terms = reinterpret_cast<const Word*>(from[q].data());
+    auto* const sums = reinterpret_cast<Word*>(into[q].data());
+    const u64 words = from[q].size() / sizeof(Word);
+#pragma omp simd
+    for (u64 i = 0; i < words; ++i) sums[i] = operation(sums[i], terms[i]);
   }
 }
 
 }  // namespace
-
-Range input_of(const Stage& stage, u64 rank, u64 ranks) {
-  const Range rows = rows_of(stage, rank, ranks);
-  if (!stage.shared_input) return rows.times(stage.row_bytes);
-  return {0, rows.empty() ? 0 : stage.row_bytes};
-}
 
 void expect_size(u64 made, u64 declared, u64 stage) {
   if (made == declared) return;
@@ -87,33 +30,60 @@ void expect_size(u64 made, u64 declared, u64 stage) {
                   declared));
 }
 
-Parts exchange(const Ranks& ranks, std::span<const Stage> stages, u64 s,
-               const Computation& evaluation, Parts outputs) {
-  const Stage& stage = stages[s];
-  const Stage& next = stages[s + 1];
-  const Spread holds = end_to_end(ranks, outputs.front().size());
-  const Spread needs = needs_of(next, ranks.size());
+Exchanger::Exchanger(Ranks group, std::span<const Stage> stages, u64 s, const Split& split)
+    : group_(std::move(group)),
+      stage_(stages[s]),
+      next_(stages[s + 1]),
+      number_(s),
+      split_(s == 0 ? split : Split{split.ranks(), 1}) {}
 
-  if (stage.exchange == Exchange::concatenate) {
-    expect_size(holds.back().end, next.input_bytes(), s);
-    return holds == needs ? std::move(outputs)
-                          : redistribute(ranks, std::move(outputs), holds, needs);
+/// Only the scheme knows how much its rows make, so the ranks tell each other, once.
+void Exchanger::find_route(const Parts& outputs) {
+  if (stage_.exchange != Exchange::concatenate) {
+    output_bytes_ = split_.output_of(stage_, next_.input_bytes(), group_.rank()).size();
+    route_ = routing::folding_route(stage_, next_, split_, group_.rank());
+    return;
   }
+  output_bytes_ = outputs.empty() ? 0 : outputs.front().size();
+  const std::vector<u64> sizes = group_.collect(output_bytes_);
+  expect_size(std::reduce(sizes.begin(), sizes.end()), next_.input_bytes(), number_);
+  route_ = routing::concatenating_route(sizes, next_, group_.rank());
+}
 
-  for (const Range made : holds) expect_size(made.size(), next.input_bytes(), s);
-  if (ranks.size() == 1) return outputs;
-
-  Spread on_leader(ranks.size());
-  on_leader.front() = {0, next.input_bytes()};
-  const Spread& shares = next.shared_input ? on_leader : needs;
-  const std::vector<ByteSpan> parts(outputs.begin(), outputs.end());
-  if (stage.exchange == Exchange::custom) {
-    combine_shares(ranks, stage, s, as<const HasCustomExchange>(evaluation), parts, shares);
-  } else {
-    ranks.reduce_scatter(parts, stage.exchange, shares);
+void Exchanger::join(const Computation& evaluation, const routing::Sources& from,
+                     const routing::Sinks& into) const {
+  if (stage_.exchange == Exchange::bit_xor) return join_words<u8>(from, into, std::bit_xor<u8>());
+  if (stage_.exchange == Exchange::sum_u32) return join_words<u32>(from, into, std::plus());
+  if (stage_.exchange == Exchange::sum_u64) return join_words<u64>(from, into, std::plus());
+  for (u64 q = 0; q < from.size(); ++q) {
+    as<const HasCustomExchange>(evaluation).combine(number_, q, from[q], into[q]);
   }
-  next.shared_input ? ranks.broadcast_all(parts) : keep_only(needs[ranks.rank()], outputs);
-  return outputs;
+}
+
+Parts& Exchanger::run(u64 count, const Computation* evaluation, Parts outputs,
+                      routing::Scratch& scratch, Trouble& trouble) {
+  // Waiting for a message spins, so ranks that share cores first sleep until all have come.
+  if (!route_ || !group_.spins()) group_.agree([&] { trouble.rethrow(); });
+  if (!route_) find_route(outputs);
+  trouble.attempt([&] {
+    for (u64 q = 0; q < count; ++q) expect_size(outputs.at(q).size(), output_bytes_, number_);
+  });
+  if (group_.size() == 1) return inputs_ = std::move(outputs);
+  if (count > largest_batch_) scratch.reserve(group_, count * route_->scratch_bytes());
+  largest_batch_ = std::max(largest_batch_, count);
+
+  routing::Cargo cargo{&*route_, count};
+  trouble.attempt([&] {
+    inputs_.resize(count);
+    for (Bytes& input : inputs_) input.resize(route_->delivered().size());
+    cargo.from.assign(outputs.begin(), outputs.end());
+    cargo.into.assign(inputs_.begin(), inputs_.end());
+  });
+  const auto handler = [&](const routing::Sources& from, const routing::Sinks& into, bool joins) {
+    joins ? join(*evaluation, from, into) : routing::copy_strings(from, into);
+  };
+  routing::Relay(group_, {std::move(cargo)}, handler, scratch, trouble).finish();
+  return inputs_;
 }
 
 }  // namespace octopir

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/cache.hpp"
-#include "engine/exchange.hpp"
+#include "engine/split.hpp"
 #include "schemes/fingerprint.hpp"
 
 namespace octopir {

@@ -2,7 +2,7 @@
 
 #include <omp.h>
 
-#include "engine/exchange.hpp"
+#include "engine/split.hpp"
 #include "mpi/binding.hpp"
 #include "mpi/threads.hpp"
 #include "mpi/world.hpp"

@@ -1,9 +1,9 @@
-// The part of a server that depends on the hardware: a rank's shard, the first stage on it, and the
-// exchange after that.
+// The part of a server that depends on the hardware: a rank's shard, and the first stage on it.
 #pragma once
 
+#include "engine/split.hpp"
+#include "engine/trouble.hpp"
 #include "mpi/ranks.hpp"
-#include "schemes/server.hpp"
 
 namespace octopir {
 
@@ -27,19 +27,44 @@ struct Hardware {
   bool nccl = false;  ///< joins the server's GPUs
 };
 
+/// One pass over the shard.
+struct Assignment {
+  const Profile& form;            ///< the scanner's own profile, or its batch code's
+  std::span<const Stage> stages;  ///< two or more
+  std::span<const Query> batch;   ///< empty for the set-up
+  Trouble& trouble;
+  Phases& seconds;
+
+  /// If there is one, it is called now and then, on the calling thread: it keeps messages moving.
+  std::function<void()> meanwhile;
+};
+
+/// How far a scanner has taken a batch, which is as far on every rank. Its parts are:
+enum class Reach {
+  scanned,    ///< the outputs of the first stage
+  exchanged,  ///< the inputs of the second
+  evaluated,  ///< the outputs of the second
+};
+
 struct Scanned {
   std::unique_ptr<Computation> evaluation;  ///< for the later stages
-  Parts inputs;                             ///< this rank's, to the second stage
+  Parts parts;
+  Reach reach = Reach::scanned;
 };
 
 class Scanner {
  public:
   virtual ~Scanner() = default;
 
-  /// Runs the first of two or more `stages`: for `batch`, or if that is empty, for the set-up.
-  /// `form` is the scanner's own profile, or its batch code's. Collective.
-  virtual Scanned scan(const Profile& form, std::span<const Stage> stages,
-                       std::span<const Query> batch, Phases& seconds) const = 0;
+  /// How the ranks hold the first stage.
+  virtual Split split() const = 0;
+
+  /// Whether it takes these queries as HasShares does, or else whole.
+  virtual bool cuts_queries(const Profile& form) const = 0;
+
+  /// A failure becomes the assignment's trouble, and where there is trouble it may give nothing.
+  /// A scanner that exchanges by itself is collective, and throws a SharedError instead.
+  virtual Scanned scan(const Assignment& assignment) const = 0;
 
   /// Takes what the set-up left on this rank, for every later batch. Collective.
   virtual void keep_prepared(Bytes prepared) = 0;

@@ -87,6 +87,13 @@ Shard::Shard(const Database& database, Range rows, u64 row_bytes, u64 memory_byt
   });
 }
 
+Shard::Shard(Range rows, u64 row_bytes)
+    : rows_(rows),
+      row_bytes_(row_bytes),
+      tile_rows_(rows.size()),
+      half_rows_(rows.size()),
+      memory_(rows.size() * row_bytes) {}
+
 ByteSpan Shard::room_for(u64 rows, u64 turn) const {
   return memory_.bytes().subspan(turn % 2 * half_rows_ * row_bytes_, rows * row_bytes_);
 }

@@ -15,6 +15,10 @@ class Shard {
   /// that is more. The database outlives the shard.
   Shard(const Database& database, Range rows, u64 row_bytes, u64 memory_bytes);
 
+  /// One that stays in memory, and that the caller fills.
+  Shard(Range rows, u64 row_bytes);
+  ByteSpan room() { return memory_.bytes(); }
+
   Range rows() const { return rows_; }
   bool streams() const { return stream_.has_value(); }
 

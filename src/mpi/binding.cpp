@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdlib>
 
 #include "base/log.hpp"
@@ -12,6 +13,8 @@
 
 namespace octopir {
 namespace {
+
+std::atomic<bool> cores_suffice = false;
 
 /// Some threads, and the cores that at least one of them may run on.
 struct Team {
@@ -100,7 +103,10 @@ bool check_binding(const Ranks& ranks) {
   } catch (const SharedError& first) {
     if (!std::exchange(warned[crowded ? 1 : 0], true)) warn(first.what());
   }
+  cores_suffice = !crowded;
   return crowded;
 }
+
+bool has_own_cores() { return cores_suffice; }
 
 }  // namespace octopir

@@ -9,4 +9,7 @@ namespace octopir {
 /// that they do, or that cores lie idle for no reason, it warns. Collective.
 bool check_binding(const Ranks& ranks);
 
+/// Whether the latest check found a core for every thread of every rank. It is not collective.
+bool has_own_cores();
+
 }  // namespace octopir

@@ -11,7 +11,6 @@
 #include "base/bytes.hpp"
 #include "base/error.hpp"
 #include "base/range.hpp"
-#include "schemes/profile.hpp"
 
 namespace octopir {
 
@@ -20,13 +19,6 @@ namespace octopir {
 class SharedError : public Error {
  public:
   using Error::Error;
-};
-
-/// An element-wise operation: `kind`, or for Exchange::custom, `combine`.
-struct Reduction {
-  Exchange kind = Exchange::bit_xor;
-  u64 element_bytes = 0;
-  std::function<void(ByteView from, ByteSpan into)> combine;
 };
 
 struct Outgoing {
@@ -55,8 +47,13 @@ class Ranks {
   /// Those of these ranks that share this one's memory.
   Ranks on_this_node() const;
 
-  /// Runs `work`, which does not communicate, then waits for the others without spinning. If it
-  /// threw on any rank, all of them throw the lowest such rank's error, as a SharedError.
+  /// The same ranks, but they spin where they would sleep. That is for short waits, on cores that
+  /// nobody else needs. All of them must then make their calls on such a copy.
+  Ranks spinning() const;
+  bool spins() const { return spins_; }
+
+  /// Runs `work`, which does not communicate, then waits for the others. If it threw on any rank,
+  /// all of them throw the lowest such rank's error, as a SharedError.
   void agree(const std::function<void()>& work) const;
 
   /// The same, with work for the leader alone.
@@ -67,19 +64,20 @@ class Ranks {
   /// From `root`, into buffers that have the right size already.
   void broadcast(ByteSpan bytes, u64 root = 0) const;
 
-  /// The same from the leader, for many buffers at once.
-  void broadcast_all(std::span<const ByteSpan> buffers) const;
-
   /// `root`'s text, whatever its length.
   std::string broadcast_text(std::string text, u64 root = 0) const;
 
-  /// Combines everyone's `bytes` into `root`'s. An exception from `combine` is thrown afterwards.
-  void reduce(ByteSpan bytes, const Reduction& reduction, u64 root) const;
+  /// XORs everyone's `bytes` into the leader's.
+  void xor_to_leader(ByteSpan bytes) const;
 
-  /// XORs or sums everyone's `parts`. Rank r gets the result in `shares[r]` of each of its parts.
-  /// Sums have shares of whole words.
-  void reduce_scatter(std::span<const ByteSpan> parts, Exchange kind,
-                      std::span<const Range> shares) const;
+  /// The leader's `value`, on every rank. It goes straight to each, so that ranks that have fallen
+  /// asleep waiting for it wake in one step. Ranks that spin pass it down a tree.
+  template <class T>
+  requires std::is_trivially_copyable_v<T> T announce(T value)
+  const {
+    announce_bytes({reinterpret_cast<u8*>(&value), sizeof value});
+    return value;
+  }
 
   /// Every rank's `value`, on every rank.
   template <class T>
@@ -95,13 +93,16 @@ class Ranks {
   void transfer(std::span<const Outgoing> outgoing, std::span<const Incoming> incoming) const;
 
  private:
+  friend class Messages;
   struct Communicator;
   explicit Ranks(std::shared_ptr<const Communicator> communicator);
+  void announce_bytes(ByteSpan bytes) const;
   void collect_bytes(const void* mine, u64 size, void* all) const;
 
   std::shared_ptr<const Communicator> communicator_;
   u64 rank_ = 0;
   u64 size_ = 0;
+  bool spins_ = false;
 };
 
 }  // namespace octopir

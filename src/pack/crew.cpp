@@ -40,7 +40,7 @@ void Crew::each(u64 count, const std::function<void(u64)>& task, const std::stri
 
 void Crew::pool_bytes(ByteSpan bytes) const {
   if (!ranks_) return;
-  ranks_->reduce(bytes, {.kind = Exchange::bit_xor}, 0);
+  ranks_->xor_to_leader(bytes);
   ranks_->broadcast(bytes);
 }
 

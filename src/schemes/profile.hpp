@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/bytes.hpp"
+#include "base/range.hpp"
 
 namespace octopir {
 
@@ -35,6 +36,7 @@ struct Security {
 /// How the ranks' outputs of a stage become one.
 enum class Exchange {
   bit_xor,
+  sum_u32,      ///< of 32-bit words, wrapping
   sum_u64,      ///< of 64-bit words, wrapping
   custom,       ///< HasCustomExchange::combine, on elements of Stage::element_bytes
   concatenate,  ///< in the order of the rows
@@ -56,7 +58,27 @@ struct Stage {
   /// counts pieces of work. For the top of a tree, where there are fewer nodes than ranks.
   bool shared_input = false;
 
+  /// If not 0, the ranks may split the first stage's columns too, at multiples of this. Each such
+  /// unit alone makes the next `column_output_bytes` of the output, and the last makes the rest.
+  u64 column_bytes = 0;
+  u64 column_output_bytes = 0;
+
   u64 input_bytes() const { return shared_input ? row_bytes : rows * row_bytes; }
+};
+
+/// Where a query has a selector for each row of the first stage, so that a rank needs only its own.
+/// The query is `pieces` equal pieces, each of a head, the selectors and a tail.
+struct Selectors {
+  u64 bits = 0;    ///< of each; 0 if every rank needs the whole query
+  u64 offset = 0;  ///< the head's size
+  u64 pieces = 1;
+  bool tail_is_later = false;  ///< only a rank with rows of the second stage needs the tail
+
+  /// The bytes of a piece that have these rows' selectors.
+  Range bytes_for(Range rows) const {
+    const u64 first = offset + rows.begin * bits / 8;
+    return {first, rows.empty() ? first : offset + ceil_div(rows.end * bits, 8)};
+  }
 };
 
 /// For the estimates below, whose products of counts may pass 2^64.
@@ -71,6 +93,16 @@ struct Work {
   double later = 0;     ///< of all the other stages
   double decode = 0;
   double setup = 0;  ///< once for a database
+};
+
+/// Memory that a server's own code takes on a rank, beside the stages' inputs and outputs. It
+/// serves only to tell beforehand whether a job will fit.
+struct Workspace {
+  u64 query_copies = 0;     ///< of the rank's part of each query
+  u64 output_copies = 0;    ///< of the rank's output of the first stage, for each query
+  u64 query_bytes = 0;      ///< more, for each query
+  u64 thread_bytes = 0;     ///< for each thread, while it answers
+  u64 setup_row_bytes = 0;  ///< for each row of the set-up's last stage that a thread has in hand
 };
 
 struct Profile {
@@ -90,9 +122,10 @@ struct Profile {
   u64 hint_bytes = 0;  ///< that a client downloads once
 
   std::vector<Stage> stages;
+  Selectors selectors;
 
   /// Work on the database alone, whose last exchange makes the hint. Its first stage has the rows
-  /// of an answer's.
+  /// and the units of columns of an answer's.
   std::vector<Stage> setup_stages;
 
   /// If not 0, the set-up makes no hint, and its last stage has no exchange. That stage makes this
@@ -102,6 +135,7 @@ struct Profile {
 
   Figures costs;  ///< operation counts of one answer on one server, with units in their names
   Work work;
+  Workspace workspace;
 
   /// How the scheme sees the database, in a type of its own. Its client and its servers are made
   /// from this, so they cannot disagree.

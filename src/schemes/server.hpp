@@ -10,14 +10,23 @@
 
 namespace octopir {
 
-/// Whole rows of the database, one after another with no gaps, at any alignment.
+/// One rank's part of the first stage. It has every column, unless Stage::column_bytes is set.
+struct Share {
+  Range rows;
+  Range columns;  ///< bytes of a row
+
+  u64 bytes() const { return rows.size() * columns.size(); }
+};
+
+/// The rank's columns of some rows, one row after another with no gaps, at any alignment.
 struct Tile {
   Range rows;
   ByteView bytes;
 };
 
 /// One rank's input or output of a stage: an entry for each query of the batch. An output is
-/// full-sized, unless the exchange concatenates: then it is what the rank's rows made.
+/// all that the rank's columns make, unless the exchange concatenates: then it is what the rank's
+/// rows made.
 using Parts = std::vector<Bytes>;
 
 /// One rank's work on one batch of queries, on a processor or on a GPU.
@@ -82,6 +91,25 @@ class HasSetup {
 
   /// As Server::begin, for Profile::setup_stages, whose parts have one entry.
   virtual std::unique_ptr<Evaluation> begin_setup(Range rows) const = 0;
+};
+
+/// A server whose profile has Selectors, or columns that may be split.
+class HasShares {
+ public:
+  virtual ~HasShares() = default;
+
+  /// As Server::begin, for queries that are cut: they lack the bytes that hold only other rows'
+  /// selectors, and a tail that this rank does not need. What is left keeps its order.
+  virtual std::unique_ptr<Evaluation> begin_share(std::span<const Query> batch,
+                                                  const Share& share) const = 0;
+};
+
+/// A server with a set-up whose columns may be split.
+class HasSetupShares {
+ public:
+  virtual ~HasSetupShares() = default;
+
+  virtual std::unique_ptr<Evaluation> begin_setup_share(const Share& share) const = 0;
 };
 
 /// One of the Has... interfaces of `object`, where its profile calls for that one.

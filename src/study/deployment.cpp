@@ -109,7 +109,7 @@ void Deployment::deliver(u64 batch, Queries& queries) const {
     queries.resize(placement_.servers);
     for (u64 server = 0; server < placement_.servers; ++server) {
       const u64 leader = leader_of(server);
-      if (!world_.leads() && servers_.contains(server)) {
+      if (!world_.leads() && world_.rank() == leader) {
         queries[server] = blank<Query>(batch, query_bytes);
       }
       for (Query& query : queries[server]) {
@@ -131,6 +131,7 @@ Deployment::Turn Deployment::play(u64 server, std::span<Query> batch,
   const Answerer& answerer = answerer_of(server);
   Turn turn;
   if (options_.baseline) turn.read_seconds = answerer.seconds_to_read();
+  group_.wait_for_all();
   Answer answered = answerer.answer(batch);
   turn.phases = answered.seconds;
   replies = std::move(answered.replies);

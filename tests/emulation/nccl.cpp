@@ -152,17 +152,22 @@ Result ncclBroadcast(const void* from, void* to, std::size_t count, Library::Typ
 Result ncclReduce(const void* from, void* to, std::size_t count, Library::Type type,
                   Library::Operation operation, int root, ncclComm* comm, CUstream_st* stream) {
   if (fails("ncclReduce") || from != to) return kFailed;
-  if (type != Library::uint64 || operation != Library::sum) return kFailed;
-  if (comm->rank != root) return ncclSend(from, 8 * count, Library::uint8, root, comm, stream);
-  expect_on_device(to, 8 * count);
+  if (type == Library::uint8 || operation != Library::sum) return kFailed;
+  const std::size_t width = type == Library::uint32 ? 4 : 8;
+  const std::size_t bytes = width * count;
+  if (comm->rank != root) return ncclSend(from, bytes, Library::uint8, root, comm, stream);
+  expect_on_device(to, bytes);
   enqueue(stream, [=, own = *comm] {
-    std::vector<std::uint64_t> term(count);
+    const auto add = [&](auto* sums, int peer) {
+      std::vector<std::remove_pointer_t<decltype(sums)>> term(count);
+      own.receive(term.data(), bytes, peer);
+      for (std::size_t i = 0; i < count; ++i)
+        sums[i] += term[i] + (machine.nccl_adds_wrongly ? 1 : 0);
+    };
     for (const Member& other : own.members) {
       if (other.rank == root) continue;
-      own.receive(term.data(), 8 * count, other.world_rank);
-      for (std::size_t i = 0; i < count; ++i) {
-        static_cast<std::uint64_t*>(to)[i] += term[i] + (machine.nccl_adds_wrongly ? 1 : 0);
-      }
+      width == 4 ? add(static_cast<std::uint32_t*>(to), other.world_rank)
+                 : add(static_cast<std::uint64_t*>(to), other.world_rank);
     }
   });
   return Library::success;

@@ -44,6 +44,7 @@ constexpr bool kSameSizes = ((sizeof(T) == sizeof(theirs<T>)) && ...);
 static_assert(kSameSizes<Ours::Id, Ours::Result, Ours::Type, Ours::Operation>);
 static_assert(+Ours::success == +ncclSuccess && +Ours::sum == +ncclSum);
 static_assert(+Ours::uint8 == +ncclUint8 && +Ours::uint64 == +ncclUint64);
+static_assert(+Ours::uint32 == +ncclUint32);
 
 static_assert(kSame<decltype(Ours::error_string), decltype(ncclGetErrorString)>);
 static_assert(kSame<decltype(Ours::unique_id), decltype(ncclGetUniqueId)>);

@@ -18,11 +18,11 @@ class Maximum : public Computation, public HasCustomExchange {
 
 Bytes combined(Exchange kind, Bytes into, const Bytes& from) {
   for (u64 i = 0, carry = 0; i < into.size(); ++i) {
-    const u64 sum = into[i] + from[i] + (i % 8 == 0 ? 0 : carry);
+    const u64 sum = into[i] + from[i] + (i % (kind == Exchange::sum_u32 ? 4 : 8) == 0 ? 0 : carry);
     carry = sum >> 8;
-    into[i] = kind == Exchange::bit_xor   ? into[i] ^ from[i]
-              : kind == Exchange::sum_u64 ? sum
-                                          : std::max(into[i], from[i]);
+    into[i] = kind == Exchange::bit_xor  ? into[i] ^ from[i]
+              : kind == Exchange::custom ? std::max(into[i], from[i])
+                                         : sum;
   }
   return into;
 }
@@ -47,7 +47,12 @@ void check_exchange(Exchange kind, const Stage& next, u64 batch) {
     outputs.push_back(made_by(ranks.rank()));
   }
 
-  const Parts inputs = exchange(ranks, profile.stages, 0, Maximum(), outputs);
+  Exchanger exchanger(ranks, profile.stages, 0, {ranks.size(), 1});
+  routing::Scratch scratch;
+  Trouble trouble;
+  const Maximum maximum;
+  const Parts& inputs = exchanger.run(batch, &maximum, outputs, scratch, trouble);
+  EXPECT_FALSE(trouble.any());
   const Range rows = rows_of(next, ranks.rank(), ranks.size());
   if (rows.empty()) return;
   const Range need = next.shared_input ? Range{0, size} : rows.times(next.row_bytes);
@@ -57,8 +62,8 @@ void check_exchange(Exchange kind, const Stage& next, u64 batch) {
   }
 }
 
-constexpr std::array kKinds{Exchange::bit_xor, Exchange::sum_u64, Exchange::custom,
-                            Exchange::concatenate};
+constexpr std::array kKinds{Exchange::bit_xor, Exchange::sum_u32, Exchange::sum_u64,
+                            Exchange::custom, Exchange::concatenate};
 
 TEST(Exchanges, GiveEachRankItsRowsOfTheCombinedOutput) {
   for (const Exchange kind : kKinds) {
@@ -66,14 +71,15 @@ TEST(Exchanges, GiveEachRankItsRowsOfTheCombinedOutput) {
       check_exchange(kind, {.rows = rows, .row_bytes = 4800}, 3);
       check_exchange(kind, {.rows = rows, .row_bytes = 4800, .shared_input = true}, 3);
     }
+    check_exchange(kind, {.rows = 2, .row_bytes = 72000, .shared_input = true}, 2);  // scattered
   }
 }
 
 TEST(Exchanges, CarryMessagesOfSeveralPieces) {
   if (world().ranks.size() != 2) GTEST_SKIP() << "runs on two ranks";
   for (const Exchange kind : kKinds) {
-    check_exchange(kind, {.rows = 2, .row_bytes = 18 * kMiB, .shared_input = true}, 1);
-    check_exchange(kind, {.rows = 3, .row_bytes = 3 * kMiB / 2}, 5);
+    check_exchange(kind, {.rows = 2, .row_bytes = 6 * kMiB, .shared_input = true}, 1);
+    check_exchange(kind, {.rows = 3, .row_bytes = 3 * kMiB / 2}, 2);
   }
 }
 
@@ -89,7 +95,7 @@ TEST(Exchanges, CarryMoreThanFourGibibytes) {
   EXPECT_EQ(last, 0b011);
 
   if (!ranks.leads()) last = 0b110;
-  ranks.reduce(memory.bytes(), {Exchange::bit_xor}, 0);
+  ranks.xor_to_leader(memory.bytes());
   if (ranks.leads()) {
     ranks.transfer(std::array{Outgoing{1, memory.bytes()}}, {});
   } else {

@@ -39,6 +39,14 @@ int MPI_Waitall(int count, MPI_Request array_of_requests[], MPI_Status* array_of
   return result;
 }
 
+int MPI_Testall(int count, MPI_Request array_of_requests[], int* flag,
+                MPI_Status array_of_statuses[]) {
+  const int result = PMPI_Testall(count, array_of_requests, flag, array_of_statuses);
+  if (*flag == 0) return result;
+  for (const auto& message : std::exchange(posted, {})) std::apply(overhear, message);
+  return result;
+}
+
 int MPI_Bcast(void* buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm) {
   const int result = PMPI_Bcast(buffer, count, datatype, root, comm);
   overhear(buffer, count, datatype);
@@ -49,15 +57,6 @@ int MPI_Reduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datat
                int root, MPI_Comm comm) {
   const int result = PMPI_Reduce(sendbuf, recvbuf, count, datatype, op, root, comm);
   overhear(recvbuf, count, datatype);
-  return result;
-}
-
-int MPI_Reduce_scatter(const void* sendbuf, void* recvbuf, const int recvcounts[],
-                       MPI_Datatype datatype, MPI_Op op, MPI_Comm comm) {
-  const int result = PMPI_Reduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm);
-  int rank = 0;
-  PMPI_Comm_rank(comm, &rank);
-  overhear(recvbuf, recvcounts[rank], datatype);
   return result;
 }
 
@@ -101,10 +100,17 @@ TEST(Isolation, AShareReachesItsOwnGroupAndNoOther) {
 
     const Placement placement{ranks.size(), servers};
     for (u64 s = 0; s < servers; ++s) {
-      const bool stays_put = placement.ranks_of(s) == Range{0, 1};  // with the rank that made it
-      EXPECT_EQ(was_heard(heard, shares[s][0].bytes),
-                placement.ranks_of(s).contains(ranks.rank()) && !stays_put)
-          << "share " << s << " of " << servers;
+      // A rank is sent only its own rows' part of a share, and rank 0 has made them all.
+      const Range group = placement.ranks_of(s);
+      for (u64 r = group.begin; r < group.end; ++r) {
+        const Range part = scheme.profile.selectors.bytes_for(
+            rows_of(scheme.profile.stages.front(), r - group.begin, group.size()));
+        const bool passes_here = ranks.rank() == r || ranks.rank() == group.begin;
+        EXPECT_EQ(was_heard(heard,
+                            copy_of(ByteView(shares[s][0].bytes).subspan(part.begin, part.size()))),
+                  passes_here && !ranks.leads())
+            << "rank " << r << "'s part of share " << s << " of " << servers;
+      }
     }
   }
 }

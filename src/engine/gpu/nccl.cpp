@@ -122,8 +122,9 @@ void Nccl::abort() {
   }
 }
 
-void Nccl::sum_to_leader(DeviceBuffer<u8>& words) {
-  check(library_.reduce(words.data(), words.data(), words.size() / sizeof(u64), NcclLibrary::uint64,
+void Nccl::sum_to_leader(DeviceBuffer<u8>& words, u64 word_bytes) {
+  const auto type = word_bytes == sizeof(u32) ? NcclLibrary::uint32 : NcclLibrary::uint64;
+  check(library_.reduce(words.data(), words.data(), words.size() / word_bytes, type,
                         NcclLibrary::sum, 0, communicator_, device_.work().handle()),
         "ncclReduce");
 }

@@ -19,8 +19,8 @@ class Nccl {
   Nccl& operator=(const Nccl&) = delete;
   ~Nccl();
 
-  /// The leader's `words` become the wrapping sums of everyone's, 64 bits each.
-  void sum_to_leader(DeviceBuffer<u8>& words);
+  /// The leader's `words` become the wrapping sums of everyone's, of 4 or 8 bytes each.
+  void sum_to_leader(DeviceBuffer<u8>& words, u64 word_bytes = sizeof(u64));
 
   /// For an operation that NCCL lacks. Up a binomial tree, ranks receive a child's `bytes` into
   /// `scratch`, of the same size, and call `absorb`, which must not throw.

@@ -15,7 +15,7 @@ struct NcclLibrary {
     std::array<char, 128> bytes;
   };
   enum Result : int { success = 0 };
-  enum Type : int { uint8 = 1, uint64 = 5 };
+  enum Type : int { uint8 = 1, uint32 = 3, uint64 = 5 };
   enum Operation : int { sum = 0 };
 
   /// From the file that OCTOPIR_NCCL names, or else libnccl.so.2. Fails with the loader's reason.

@@ -30,8 +30,11 @@ class GpuScanner : public Scanner {
     }
   }
 
-  Scanned scan(const Profile& form, std::span<const Stage> stages, std::span<const Query> batch,
-               Phases& seconds) const override;
+  Split split() const override { return {group_.size(), 1}; }
+
+  bool cuts_queries(const Profile& /*form*/) const override { return false; }
+
+  Scanned scan(const Assignment& assignment) const override;
 
   void keep_prepared(Bytes prepared) override {
     prepared_ = std::move(prepared);
@@ -74,30 +77,33 @@ class GpuScanner : public Scanner {
   std::unique_ptr<Nccl> nccl_;  ///< if an answer's first exchange goes through it
 };
 
-Scanned GpuScanner::scan(const Profile& form, std::span<const Stage> stages,
-                         std::span<const Query> batch, Phases& seconds) const {
+Scanned GpuScanner::scan(const Assignment& assignment) const {
+  const std::span<const Query> batch = assignment.batch;
   const u64 count = std::max<u64>(batch.size(), 1);
   Stopwatch clock;
   std::unique_ptr<DeviceEvaluation> evaluation;
   DeviceBuffer<u8> outputs;
   Scanned scanned;
   const bool on_devices = nccl_ && !batch.empty();
+  group_.agree([&] { assignment.trouble.rethrow(); });
   group_.agree([&] {
     evaluation = batch.empty()
                      ? as<const HasDeviceSetup>(*server_).begin_setup(device_, shard_->rows())
-                     : server_for(form).begin(device_, batch, shard_->rows());
+                     : server_for(assignment.form).begin(device_, batch, shard_->rows());
     if (!batch.empty()) evaluation->use_prepared(prepared_, prepared_on_device_.data());
     shard_->for_each_tile([&](const DeviceTile& tile) { evaluation->scan(tile); });
     outputs = evaluation->finish_scan();
-    if (!on_devices) scanned.inputs = to_host(outputs, count);
+    if (!on_devices) scanned.parts = to_host(outputs, count);
     device_.work().synchronize();
-    seconds.evaluate += clock.lap();
+    assignment.seconds.evaluate += clock.lap();
   });
 
-  scanned.inputs = on_devices ? reduce(stages, outputs, count)
-                              : exchange(group_, stages, 0, *evaluation, std::move(scanned.inputs));
+  if (on_devices) {
+    scanned.parts = reduce(assignment.stages, outputs, count);
+    scanned.reach = Reach::exchanged;
+  }
   scanned.evaluation = std::move(evaluation);
-  seconds.reduce += clock.lap();
+  assignment.seconds.reduce += clock.lap();
   return scanned;
 }
 
@@ -105,10 +111,11 @@ Parts GpuScanner::reduce(std::span<const Stage> stages, DeviceBuffer<u8>& output
                          u64 count) const {
   const Exchange kind = stages[0].exchange;
   const Stage& next = stages[1];
+  const bool sums = kind == Exchange::sum_u32 || kind == Exchange::sum_u64;
   DeviceBuffer<u8> received;
   group_.agree([&] {
     expect_size(outputs.size(), count * next.input_bytes(), 0);
-    if (kind != Exchange::sum_u64) received = {device_, outputs.size(), "other ranks' replies"};
+    if (!sums) received = {device_, outputs.size(), "other ranks' replies"};
   });
 
   std::exception_ptr thrown;  // kept until the transfers are over, as other ranks wait for them
@@ -121,8 +128,8 @@ Parts GpuScanner::reduce(std::span<const Stage> stages, DeviceBuffer<u8>& output
       thrown = std::current_exception();
     }
   };
-  if (kind == Exchange::sum_u64) {
-    nccl_->sum_to_leader(outputs);
+  if (sums) {
+    nccl_->sum_to_leader(outputs, kind == Exchange::sum_u32 ? sizeof(u32) : sizeof(u64));
   } else {
     nccl_->fold_to_leader(outputs, received, absorb);
   }

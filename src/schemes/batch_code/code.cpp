@@ -78,6 +78,7 @@ std::optional<Profile> coded_profile(const Profile& base, u64 size) {
   if (code.cells.rows <= code.buckets()) return std::nullopt;
 
   Profile profile = base;
+  profile.selectors = {};
   profile.name = batch_code::kName;
   profile.parameters = {{"scheme", base.name},
                         {"size", size},

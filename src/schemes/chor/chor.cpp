@@ -17,6 +17,7 @@ Profile describe(Blocks blocks, const Settings& settings) {
   const Matrix matrix(blocks, linear::balanced_row_blocks(blocks, 1), Field::gf2);
   Profile profile = linear::profile_of(matrix, servers, {{"servers", servers}});
   profile.query_bytes = ceil_div(matrix.rows, 8);
+  profile.selectors = {.bits = 1};
   profile.security = {
       "unconditional",
       fmt::format("at least one of the {} servers keeps its query to itself", servers)};

@@ -125,6 +125,7 @@ Profile describe(Blocks blocks, const Settings& settings) {
           .query_bytes = tree.query_bytes(),
           .reply_bytes = tree.reply_bytes(),
           .stages = tree.stages(),
+          .selectors = tree.selectors(),
           .costs = costs_of(tree),
           .work = work_of(tree),
           .geometry = tree};

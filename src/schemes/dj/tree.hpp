@@ -69,6 +69,12 @@ struct Tree {
   }
 
   std::vector<Stage> stages() const;
+
+  /// The collapse's, unless the method draws randomisers from the whole query.
+  Selectors selectors() const {
+    if (!hybrid() || method != Method::tuned) return {};
+    return {.bits = 8 * levels.front().node_bytes, .offset = modulus_bytes};
+  }
 };
 
 }  // namespace octopir::dj

@@ -29,6 +29,7 @@ Profile describe(Blocks blocks, const Settings& settings) {
       linear::profile_of(matrix, servers, {{"servers", servers}, {"privacy", privacy}});
   profile.replies_needed = privacy + 1;
   profile.query_bytes = matrix.rows;
+  profile.selectors = {.bits = 8};
   profile.security = {"unconditional", fmt::format("no {} of the {} servers pool their queries",
                                                    privacy + 1, servers)};
   profile.work = linear::work_of(profile);

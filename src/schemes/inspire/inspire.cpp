@@ -29,9 +29,11 @@ Profile describe(Blocks blocks, const Settings& settings) {
   Profile profile = lwe::profile_of(grid, kFootprint);
   profile.parameters.emplace_back("rings", rings);
   profile.security.rests_on += ", even given encryptions of the key's own automorphisms";
-  profile.stages.push_back({.rows = rings, .row_bytes = 8 * grid.pieces * d});
+  profile.stages.push_back({.rows = rings, .row_bytes = 4 * grid.pieces * d});
   profile.setup_stages.push_back({.rows = rings, .row_bytes = 4 * d * d});
   profile.prepared_row_bytes = PreparedRing{d}.bytes();
+  profile.workspace.output_copies += 2;  // the packing's products
+  profile.workspace.setup_row_bytes = 4 * kDigits * d * d;
   profile.costs.emplace_back("packing_byte_products", packing_products);
 
   // In nanoseconds, as the scan's is.

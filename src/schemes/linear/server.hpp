@@ -9,7 +9,8 @@ namespace octopir::linear {
 /// A rank's sums. The queries are the factors, unless a subclass derives these from them.
 class Sums : public Evaluation {
  public:
-  Sums(const Matrix& matrix, std::span<const Query> batch, Range rows);
+  /// The queries start with the factor of `first_row`.
+  Sums(const Matrix& matrix, std::span<const Query> batch, Range rows, u64 first_row = 0);
 
   void scan(const Tile& tile) override;
   Parts finish_scan() override { return std::move(scan_).finish(); }
@@ -23,6 +24,7 @@ class Sums : public Evaluation {
 
  private:
   std::span<const Query> batch_;
+  u64 first_row_;
   kernels::Scan scan_;
 };
 

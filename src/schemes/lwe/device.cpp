@@ -59,11 +59,12 @@ void DeviceScan::scan(const DeviceTile& tile) {
 }
 
 DeviceBuffer<u8> DeviceScan::finish_scan() {
-  DeviceBuffer<u8> parts(device_, sums_.size() * sizeof(u64), "the batch's partial replies");
-  kernels::cuda::widen_by_runs(device_, sums_.data(), vectors_.batch.size(), vectors_.grid.pieces,
-                               vectors_.padded_columns() / vectors_.run(), vectors_.run(),
-                               reinterpret_cast<u64*>(parts.data()));
-  return parts;
+  std::vector<u32> sums = sums_.download();
+  const u64 columns = vectors_.grid.columns;
+  for (u64 v = 1; v < vectors_.count(); ++v) {
+    std::memmove(&sums[v * columns], &sums[v * vectors_.padded_columns()], 4 * columns);
+  }
+  return to_device(device_, vectors_.parts_of(sums));
 }
 
 void TensorServer::check(Device& device) const {

@@ -20,6 +20,9 @@ constexpr u64 kSmallSetupBytes = 32 * kMiB;
 /// A set-up may outgrow the database only up to this, or to 16 blocks.
 constexpr u64 kLargeSetupBytes = 256 * kMiB;
 
+/// Narrower bands of columns would slow the scan.
+constexpr u64 kBandColumns = 256;
+
 // Nanoseconds of one Zen 3 core, for the planner.
 constexpr double kQueryWord = 18;
 constexpr double kHintByte = 3.5;
@@ -87,6 +90,12 @@ u64 dimension_in(const Settings& settings) {
   return dimension;
 }
 
+/// The columns whose sums lie together, for all the pieces, or 0 if only whole rows' do.
+u64 column_unit(const Grid& grid, const Footprint& footprint) {
+  if (grid.pieces == 1) return kBandColumns;
+  return footprint.whole_rings ? grid.dimension : 0;
+}
+
 Security security_of(u64 dimension) {
   const std::string assumption = "ring learning with errors is hard";
   if (dimension == kSecureDimension) return {"128 bits", assumption};
@@ -147,6 +156,7 @@ std::vector<Option> grid_options() {
 Profile profile_of(const Grid& grid, const Footprint& footprint) {
   const u64 bytes = grid.rows * grid.columns;
   const u64 query_words = grid.pieces * footprint.piece_words(grid);
+  const u64 unit = column_unit(grid, footprint);
   return {
       .parameters = {{"row_bytes", grid.columns},
                      {"dimension", grid.dimension},
@@ -156,12 +166,23 @@ Profile profile_of(const Grid& grid, const Footprint& footprint) {
       .security = security_of(grid.dimension),
       .query_bytes = 4 * query_words,
       .reply_bytes = grid.pieces * footprint.padded_columns(grid) * footprint.reply_bytes,
-      .stages = {{grid.rows, grid.columns, Exchange::sum_u64}},
-      .setup_stages = {{grid.rows, grid.columns, Exchange::custom, sizeof(u32)}},
+      .stages = {{.rows = grid.rows,
+                  .row_bytes = grid.columns,
+                  .exchange = Exchange::sum_u32,
+                  .column_bytes = unit,
+                  .column_output_bytes = 4 * grid.pieces * unit}},
+      .selectors = {.bits = 32, .pieces = grid.pieces, .tail_is_later = true},
+      .setup_stages = {{.rows = grid.rows,
+                        .row_bytes = grid.columns,
+                        .exchange = Exchange::custom,
+                        .element_bytes = sizeof(u32),
+                        .column_bytes = unit,
+                        .column_output_bytes = 4 * grid.dimension * unit}},
       .costs = {{"byte_products", grid.pieces * bytes}},
       .work = {.query = kQueryWord * real(query_words),
                .scan = kScanByteNanoseconds * real(grid.pieces * bytes),
                .setup = kHintByte * real(round_up(grid.rows, grid.dimension)) * real(grid.columns)},
+      .workspace = {.query_copies = 1, .output_copies = 1},
       .geometry = grid};
 }
 

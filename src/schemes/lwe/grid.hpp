@@ -34,6 +34,11 @@ struct Footprint {
   u64 padded_columns(const Grid& grid) const {
     return whole_rings ? round_up(grid.columns, grid.dimension) : grid.columns;
   }
+
+  /// The same of a band of columns, of which the last has the padding.
+  u64 padded_columns(const Grid& grid, Range band) const {
+    return (band.end == grid.columns ? padded_columns(grid) : band.end) - band.begin;
+  }
   u64 piece_words(const Grid& grid) const { return grid.rows + key_polynomials * grid.dimension; }
 };
 
@@ -54,7 +59,7 @@ Grid choose_grid(Blocks blocks, const Settings& settings, const Footprint& footp
 std::vector<Option> grid_options();
 
 /// A profile with the parameters, the security, the sizes of query and reply, and the scan's stage,
-/// costs and work. The scan's output is a 64-bit sum for each of the padded columns, for each
+/// costs and work. The scan's output is a 32-bit sum for each of the padded columns, for each
 /// piece: ring after ring where they are whole, with the pieces of one ring together.
 Profile profile_of(const Grid& grid, const Footprint& footprint);
 

@@ -9,7 +9,7 @@ namespace octopir::lwe {
 
 /// `Answer` is a Scan, and `Setup` a HintSums.
 template <class Answer, class Setup>
-class ServerOf : public Server, public HasSetup {
+class ServerOf : public Server, public HasSetup, public HasShares, public HasSetupShares {
  public:
   ServerOf(const Grid& grid, const Footprint& footprint) : grid_(grid), footprint_(footprint) {}
 
@@ -18,7 +18,16 @@ class ServerOf : public Server, public HasSetup {
   }
 
   std::unique_ptr<Evaluation> begin_setup(Range rows) const override {
-    return std::make_unique<Setup>(grid_, footprint_, rows);
+    return begin_setup_share({rows, {0, grid_.columns}});
+  }
+
+  std::unique_ptr<Evaluation> begin_share(std::span<const Query> batch,
+                                          const Share& share) const override {
+    return std::make_unique<Answer>(Vectors{grid_, footprint_, batch, share}, share.rows);
+  }
+
+  std::unique_ptr<Evaluation> begin_setup_share(const Share& share) const override {
+    return std::make_unique<Setup>(grid_, footprint_, share);
   }
 
   std::string kernel(u64 /*batch*/) const override {

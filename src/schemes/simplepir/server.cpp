@@ -34,9 +34,9 @@ class Setup : public lwe::HintSums, public HasLaterStages {
 Parts rounded_replies(const Parts& sums) {
   Parts replies;
   for (const Bytes& part : sums) {
-    const ByteSpan reply = replies.emplace_back(part.size() / 4);
+    const ByteSpan reply = replies.emplace_back(part.size() / 2);
     for (u64 i = 0; i < reply.size() / 2; ++i) {
-      lwe::put_rounded(reply.subspan(2 * i), lwe::sum_at(part, i));
+      lwe::put_rounded(reply.subspan(2 * i), lwe::words_in(part)[i]);
     }
   }
   return replies;

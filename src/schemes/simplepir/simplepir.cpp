@@ -19,7 +19,7 @@ Profile describe(Blocks blocks, const Settings& settings) {
   const u64 hint_words = grid.columns * grid.dimension;
   Profile profile = lwe::profile_of(grid, kFootprint);
   profile.hint_bytes = 2 * hint_words;
-  profile.stages.push_back({.rows = 1, .row_bytes = 8 * words});
+  profile.stages.push_back({.rows = 1, .row_bytes = 4 * words});
   profile.setup_stages.push_back({.rows = grid.columns, .row_bytes = 4 * grid.dimension});
 
   // In nanoseconds, as the scan's is.

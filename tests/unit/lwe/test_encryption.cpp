@@ -25,7 +25,7 @@ Polynomial matrix_row(const Ring& ring, u64 r) {
 }
 
 Bytes hint_spectra(const Grid& grid, ByteView payload, u64 tile_rows) {
-  HintSums sums(grid, simplepir::kFootprint, {0, grid.rows});
+  HintSums sums(grid, simplepir::kFootprint, {{0, grid.rows}, {0, grid.columns}});
   for (u64 first = 0; first < grid.rows; first += tile_rows) {
     const Range rows{first, std::min(first + tile_rows, grid.rows)};
     sums.scan({rows, payload.subspan(first * grid.columns, rows.size() * grid.columns)});

@@ -8,11 +8,13 @@ namespace {
 /// Of leaves that climb together. They share tables, whose cost is under 2% at this size.
 constexpr u64 kSlabBytes = 8 * kMiB;
 
-std::vector<Selection> read_query(const Tree& tree, ByteView query) {
+std::vector<Selection> read_query(const Tree& tree, ByteView query, Range held) {
   const u64 bits = 8 * tree.modulus_bytes;
-  if (query.size() != tree.modulus_bytes + tree.query_bytes()) {
+  const Level& bottom = tree.levels.front();
+  const u64 cut_bytes = (bottom.selectors() - held.size()) * bottom.node_bytes;
+  if (query.size() + cut_bytes != tree.modulus_bytes + tree.query_bytes()) {
     fail(Status::bad_input, "the query has {} bytes, but its key and ciphertexts should take {}",
-         query.size(), tree.modulus_bytes + tree.query_bytes());
+         query.size() + cut_bytes, tree.modulus_bytes + tree.query_bytes());
   }
   if (!bigint::is_rough(bigint::integer_of(query.first(tree.modulus_bytes)), bits))
     fail(Status::bad_input, "the query's key is not a modulus of {} bits with large factors", bits);
@@ -20,7 +22,7 @@ std::vector<Selection> read_query(const Tree& tree, ByteView query) {
   const Digest digest = tree.method == Method::paper ? sha256(query) : Digest{};
   std::vector<Selection> selections;
   for (const Level& level : tree.levels) {
-    if (!selections.emplace_back(tree, level, query, digest).in_group()) {
+    if (!selections.emplace_back(tree, level, query, digest, held).in_group()) {
       fail(Status::bad_input, "the query has a ciphertext outside the group modulo N^{}",
            level.s + 1);
     }
@@ -44,9 +46,11 @@ void read_children(const Items& items, const Level& level, ByteView input, u64 f
 
 }  // namespace
 
-TreeEvaluation::TreeEvaluation(const Tree& tree, std::span<const Query> batch, Range rows)
+TreeEvaluation::TreeEvaluation(const Tree& tree, std::span<const Query> batch, Range rows,
+                               std::optional<Range> cut_to)
     : tree_(tree), rows_(rows) {
-  for (const Query& query : batch) queries_.push_back(read_query(tree, query.bytes));
+  const Range held = cut_to.value_or(Range{0, tree.levels.front().selectors()});
+  for (const Query& query : batch) queries_.push_back(read_query(tree, query.bytes, held));
   for (u64 q = 0; q < batch.size(); ++q) scanned_.push_back(blank_output(tree.steps[0], rows));
 }
 

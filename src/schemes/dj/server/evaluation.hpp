@@ -13,8 +13,10 @@ class TreeEvaluation final : public Evaluation, public HasLaterStages, public Ha
   /// As Selection::parents, for children that it reads itself: the layer has no values.
   using FirstLevel = std::function<Layer(Layer children)>;
 
-  /// Refuses a malformed query. `tree` must outlive it.
-  TreeEvaluation(const Tree& tree, std::span<const Query> batch, Range rows);
+  /// Refuses a malformed query. `tree` must outlive it. The queries may be `cut_to` some of the
+  /// bottom level's selectors.
+  TreeEvaluation(const Tree& tree, std::span<const Query> batch, Range rows,
+                 std::optional<Range> cut_to = {});
 
   const Selection& bottom(u64 query) const { return queries_[query].front(); }
 

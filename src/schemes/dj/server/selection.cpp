@@ -31,17 +31,26 @@ void multiply_factors(const Modulus& modulus, u64 products, Range factors, ByteS
   });
 }
 
+ByteView selectors_in(const Tree& tree, const Level& level, ByteView query, Range held) {
+  if (level.s == 1) return query.subspan(tree.modulus_bytes, held.size() * level.node_bytes);
+  const u64 to_the_end = tree.levels.back().selector_bytes.end - level.selector_bytes.begin;
+  return query.last(to_the_end).first(level.selector_bytes.size());
+}
+
 }  // namespace
 
-Selection::Selection(const Tree& tree, const Level& level, ByteView query, const Digest& digest)
+Selection::Selection(const Tree& tree, const Level& level, ByteView query, const Digest& digest,
+                     Range held)
     : tree_(tree),
       level_(level),
       modulus_(integer_of(query.first(tree.modulus_bytes)), level.s + 1),
-      selectors_(query.subspan(level.selector_bytes.begin, level.selector_bytes.size())),
+      first_selector_(level.s == 1 ? held.begin : 0),
+      selectors_(selectors_in(tree, level, query, held)),
       digest_(digest) {}
 
 ByteView Selection::selectors(Range some) const {
-  return selectors_.subspan(some.begin * level_.node_bytes, some.size() * level_.node_bytes);
+  return selectors_.subspan((some.begin - first_selector_) * level_.node_bytes,
+                            some.size() * level_.node_bytes);
 }
 
 bigint::Ladder* Selection::missing_ladder() {

@@ -22,8 +22,9 @@ struct Layer {
 /// One level of one query, which must outlive it. It works on all threads.
 class Selection {
  public:
-  /// `digest` is the whole query's; the paper's method derives its randomisers from it.
-  Selection(const Tree& tree, const Level& level, ByteView query, const Digest& digest);
+  /// `digest` is the whole query's; the paper's method derives its randomisers from it. Of the
+  /// bottom level's selectors, the query has only those that are `held`.
+  Selection(const Tree& tree, const Level& level, ByteView query, const Digest& digest, Range held);
 
   const Modulus& modulus() const { return modulus_; }
   ByteView selectors(Range some) const;
@@ -51,6 +52,7 @@ class Selection {
   const Tree& tree_;
   const Level& level_;
   Modulus modulus_;
+  u64 first_selector_;
   ByteView selectors_;
   Digest digest_;
   bigint::Ladder ladder_;

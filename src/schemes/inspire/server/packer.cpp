@@ -60,10 +60,11 @@ Parts Packer::finish(const Parts& sums, WordView products) const {
     const WordView turn = factors().subspan(v * kDigits * d, kDigits * d);
     const u32 offset = PreparedRing::kEntryOffset * std::reduce(turn.begin(), turn.end());
     const WordView halves = products.subspan(2 * i * d, 2 * d);
+    const WordView scanned = lwe::words_in(sums[v / pieces]).subspan(first, d);
     const WordView mask = shape_.mask(prepared);
     for (u64 c = 0; c < d; ++c) {
       const u32 turns = halves[2 * c] + (halves[2 * c + 1] << 8) - offset;
-      const u32 body = lwe::sum_at(sums[v / pieces], first + c) + turns + lwe::scaled(reply[c]);
+      const u32 body = scanned[c] + turns + lwe::scaled(reply[c]);
       reply[c] = mask[c] | (body + (1U << (kMaskBits - 1))) >> kMaskBits;
     }
   });

@@ -13,11 +13,11 @@ constexpr u64 kRowsAhead = 16;
 
 }  // namespace
 
-HintSums::HintSums(const Grid& grid, const Footprint& footprint, Range rows)
+HintSums::HintSums(const Grid& grid, const Footprint& footprint, const Share& share)
     : ring_(grid.dimension),
-      columns_(grid.columns),
-      rows_(rows),
-      sums_(4 * grid.dimension * footprint.padded_columns(grid)) {}
+      columns_(share.columns.size()),
+      rows_(share.rows),
+      sums_(4 * grid.dimension * footprint.padded_columns(grid, share.columns)) {}
 
 void HintSums::scan(const Tile& tile) {
   if (tile.rows == rows_) return add(rows_, tile.bytes);

@@ -7,12 +7,12 @@
 
 namespace octopir::lwe {
 
-/// Makes a spectrum for each padded column, whose coefficients have the same inner product with a
-/// key as the column has with the matrix times that key. It reads d bytes of a column as a
-/// polynomial, so a byte costs log d operations and not d.
+/// Makes a spectrum for each padded column of a share, whose coefficients have the same inner
+/// product with a key as the column has with the matrix times that key. It reads d bytes of a
+/// column as a polynomial, so a byte costs log d operations and not d.
 class HintSums : public Evaluation, public HasCustomExchange {
  public:
-  HintSums(const Grid& grid, const Footprint& footprint, Range rows);
+  HintSums(const Grid& grid, const Footprint& footprint, const Share& share);
 
   void scan(const Tile& tile) override;
   Parts finish_scan() override;

@@ -6,12 +6,14 @@ namespace octopir::lwe {
 
 std::vector<u32> Vectors::gather(Range words) const {
   std::vector<u32> all;
+  if (words.empty()) return all;
   all.reserve(count() * words.size());
+  const u64 cut = words.begin < grid.rows ? share.rows.begin : grid.rows - share.rows.size();
   for (const Query& query : batch) {
+    const WordView held = words_in(query.bytes);
     for (u64 piece = 0; piece < grid.pieces; ++piece) {
-      const WordView part = words_in(query.bytes)
-                                .subspan(piece * footprint.piece_words(grid))
-                                .subspan(words.begin, words.size());
+      const WordView part =
+          held.subspan(held.size() / grid.pieces * piece + words.begin - cut, words.size());
       all.insert(all.end(), part.begin(), part.end());
     }
   }
@@ -19,14 +21,14 @@ std::vector<u32> Vectors::gather(Range words) const {
 }
 
 Parts Vectors::parts_of(WordView sums) const {
-  Parts parts(batch.size(), Bytes(8 * grid.pieces * padded_columns()));
+  const u64 columns = share.columns.size();
+  Parts parts(batch.size());
+  for (Bytes& part : parts) part.resize(4 * grid.pieces * padded_columns());
   for (u64 v = 0; v < count(); ++v) {
     const Words part = words_of(parts[v / grid.pieces]);
-    for (u64 first = 0; first < grid.columns; first += run()) {
-      const Words to = part.subspan(2 * (first * grid.pieces + v % grid.pieces * run()));
-      const WordView from =
-          sums.subspan(v * grid.columns + first, std::min(run(), grid.columns - first));
-      for (u64 c = 0; c < from.size(); ++c) to[2 * c] = from[c];
+    for (u64 first = 0; first < columns; first += run()) {
+      std::ranges::copy(sums.subspan(v * columns + first, std::min(run(), columns - first)),
+                        &part[first * grid.pieces + v % grid.pieces * run()]);
     }
   }
   return parts;
@@ -36,10 +38,10 @@ Scan::Scan(const Vectors& vectors, Range rows)
     : vectors_(vectors),
       rows_(rows),
       factors_(vectors.gather(rows)),
-      sums_(vectors.count() * vectors.grid.columns) {}
+      sums_(vectors.count() * vectors.share.columns.size()) {}
 
 void Scan::scan(const Tile& tile) {
-  const u64 columns = vectors_.grid.columns;
+  const u64 columns = vectors_.share.columns.size();
   kernels::byte_product({tile.bytes.data(), tile.rows.size(), columns},
                         {factors_.data() + (tile.rows.begin - rows_.begin), rows_.size(),
                          sums_.data(), columns, vectors_.count()});

@@ -14,21 +14,22 @@ struct Vectors {
   Footprint footprint;
   std::span<const Query> batch;
 
+  /// The rows that the queries are cut to, and the columns that are summed.
+  Share share{{0, grid.rows}, {0, grid.columns}};
+
   u64 count() const { return batch.size() * grid.pieces; }
-  u64 padded_columns() const { return footprint.padded_columns(grid); }
+  u64 padded_columns() const { return footprint.padded_columns(grid, share.columns); }
 
   /// The sums of one piece that lie together in the stage's output.
   u64 run() const { return footprint.whole_rings ? grid.dimension : grid.columns; }
 
-  /// These words of every vector, end to end.
+  /// These words of every vector, end to end: some rows', or some keys'. They count as in a query
+  /// that is whole.
   std::vector<u32> gather(Range words) const;
 
   /// The stage's output, as profile_of describes it, from the vectors' sums end to end.
   Parts parts_of(WordView sums) const;
 };
-
-/// Word `i` of the exchanged sums, in which only the lower 32 bits count.
-inline u32 sum_at(ByteView sums, u64 i) { return words_in(sums)[2 * i]; }
 
 class Scan : public Evaluation {
  public:
