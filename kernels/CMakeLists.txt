@@ -38,7 +38,7 @@ instruction_set(vaes ${avx512f} -maes -mvaes)
 
 # What the light schemes' clients run on. These become part of liboctopir_client too.
 set(for_clients ${sources})
-list(FILTER for_clients INCLUDE REGEX "/(scan|residues|ntt)/[^/]*$|/runtime/isa\\.cpp$")
+list(FILTER for_clients INCLUDE REGEX "/(scan|residues|ntt)/[^/]*$|/runtime/(isa|memory)\\.cpp$")
 list(FILTER for_clients EXCLUDE REGEX "/(gpu|probe)[^/]*$")
 list(REMOVE_ITEM sources ${for_clients})
 add_library(octopir_client_kernels OBJECT ${for_clients})

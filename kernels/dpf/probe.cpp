@@ -6,6 +6,7 @@
 
 #include "kernels/dpf/dpf.hpp"
 #include "kernels/dpf/reference.hpp"
+#include "kernels/peak/peak.hpp"
 
 namespace octopir::kernels {
 namespace {
@@ -55,12 +56,12 @@ std::vector<Check> check_dpf() {
   return checks;
 }
 
-/// A leaf takes three hashes: its own, and two in the tree above it. The bound does as many in the
-/// variant's inner loop alone, on nodes that stay in L1.
+/// A leaf takes three blocks of AES: its own, and two in the tree above it.
 std::vector<Measurement> measure_dpf(const BenchSize& size) {
   constexpr uint64_t kDepth = 16;
   constexpr uint64_t kLeaves = uint64_t{1} << kDepth;
-  constexpr uint64_t kHotNodes = 512;
+  constexpr uint64_t kLeafRounds = 30;
+  const Peak* const peak = peak_of(Instruction::aes_round);
   const DpfVariant& variant = best_of(dpf_variants());
   const DpfKey key = seeded_key(kDepth);
   std::vector<std::vector<DpfNode>> nodes(omp_get_max_threads(), std::vector<DpfNode>(kLeaves));
@@ -68,18 +69,18 @@ std::vector<Measurement> measure_dpf(const BenchSize& size) {
 #pragma omp parallel
     dpf_expand(variant, key, 0, nodes[omp_get_thread_num()]);
   };
+  // Without AES instructions, a round is a look-up in a table for each byte.
+  const Peak& limit = peak != nullptr ? *peak : *peak_of(Instruction::load);
+  const uint64_t round_bytes = sizeof(DpfNode) * (peak != nullptr ? 1 : limit.vector_bytes);
   const auto hash = [&] {
-#pragma omp parallel
-    for (uint64_t done = 0; done < 3 * kLeaves; done += kHotNodes) {
-      DpfNode* const own = nodes[omp_get_thread_num()].data();
-      variant.derive({own, kHotNodes, 1, key.corrections.data(), dpf_round_keys()},
-                     own + kHotNodes);
-    }
+    limit.run(static_cast<double>(nodes.size() * kLeaves * kLeafRounds * round_bytes));
   };
-  const PairedSeconds seconds = time_in_turn(size.repeats, expand, hash);
+  const int repeats = peak != nullptr ? size.brief_repeats() : size.repeats;
+  const PairedSeconds seconds = time_in_turn(repeats, expand, hash);
   const auto rows = static_cast<double>(nodes.size() * kLeaves * kDpfLeafBits);
   return {{"DPF expansion", std::string(variant.name), "2^23 rows a thread", "rows/s",
-           rows / seconds.kernel, rows / seconds.baseline, "its AES alone"}};
+           rows / seconds.kernel, rows / seconds.baseline,
+           "its " + std::string(limit.name) + " alone"}};
 }
 
 }  // namespace

@@ -2,18 +2,17 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <cstring>
-#include <new>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "kernels/montgomery/variants.hpp"
+#include "kernels/runtime/memory.hpp"
 
 namespace octopir::kernels {
 namespace {
-
-constexpr std::align_val_t kBundleAlignment{64};
 
 std::size_t round_up(std::size_t n, std::size_t step) { return (n + step - 1) / step * step; }
 
@@ -70,10 +69,10 @@ Limb limb_inverse(Limb odd, unsigned limb_bits) {
   return -inverse & ((Limb{1} << limb_bits) - 1);
 }
 
-void FreeLimbs::operator()(Limb* limbs) const { ::operator delete(limbs, kBundleAlignment); }
+void FreeLimbs::operator()(Limb* limbs) const { std::free(limbs); }
 
 Limbs allocate_limbs(std::size_t count) {
-  return Limbs(static_cast<Limb*>(::operator new(count * sizeof(Limb), kBundleAlignment)));
+  return Limbs(static_cast<Limb*>(allocate_aligned(count * sizeof(Limb))));
 }
 
 Bundle::Bundle(const Ring& ring)

@@ -168,13 +168,12 @@ std::vector<Check> check() {
   return checks;
 }
 
-/// Repeated products in every lane of every thread, beside a bare loop with as many limb products.
+/// Repeated products in every lane of every thread.
 Measurement measure_products(const MontgomeryKernel& kernel, const RingCase& shape, int repeats) {
   SampleRing sample(kernel, shape.bits, shape.digits);
   const Ring& ring = sample.ring();
   const std::vector<Limb> element = sample.elements(1);
-  const std::size_t limb_products = ring.limbs * ring.limbs * ring.digits * (ring.digits + 3) / 2;
-  const std::size_t count = 50'000'000 / limb_products;
+  const std::size_t count = 10'000'000 / (ring.words * ring.words);
   const auto multiply = [&] {
 #pragma omp parallel
     {
@@ -185,12 +184,9 @@ Measurement measure_products(const MontgomeryKernel& kernel, const RingCase& sha
       for (std::size_t i = 0; i < count; ++i) bundle.multiply(factors);
     }
   };
-  const auto spin = [&] {
-#pragma omp parallel
-    kernel.spin(count * limb_products / kSpinProducts);
-  };
-  const PairedSeconds seconds = time_in_turn(repeats, multiply, spin);
   const auto products = static_cast<double>(count * kernel.lanes * omp_get_max_threads());
+  const PairedSeconds seconds =
+      time_in_turn(repeats, multiply, [&] { sample.limb_products_of(products, 0); });
   return {"montgomery",
           std::string(kernel.name),
           describe(shape),
@@ -200,9 +196,8 @@ Measurement measure_products(const MontgomeryKernel& kernel, const RingCase& sha
           "its limb products alone"};
 }
 
-/// The collapse of 64 subtrees of 64 items. The bound counts only a product for each table lookup.
-Measurement measure_comb(const MontgomeryKernel& kernel, const RingCase& shape, double product_rate,
-                         int repeats) {
+/// The collapse of 64 subtrees of 64 items.
+Measurement measure_comb(const MontgomeryKernel& kernel, const RingCase& shape, int repeats) {
   SampleRing sample(kernel, shape.bits, shape.digits);
   const CombCase size{64, 64, shape.bits / 8 - 1};
   const std::vector<Limb> bases = sample.elements(size.bases);
@@ -212,22 +207,33 @@ Measurement measure_comb(const MontgomeryKernel& kernel, const RingCase& shape, 
   const auto run = [&] {
     comb(sample.ring(), bases.data(), input.exponents, plan, products.data());
   };
-  const double seconds = time_in_turn(repeats, run, [] {}).kernel;
+
+  // What no comb of this shape can do without: a product for each entry of a table and for each
+  // look-up, and squares from tooth to tooth and along each span.
+  const auto real = [](std::size_t count) { return static_cast<double>(count); };
+  const double span_bits = real(8 * plan.span_bytes);
+  const double teeth = real(size.bases * size.bytes) / real(plan.span_bytes);
+  const double entries = real((std::size_t{1} << plan.width) - plan.width - 1);
+  const double multiplications =
+      teeth / real(plan.width) * (entries + real(size.products) * span_bits);
+  const double squares = span_bits * (teeth - real(size.bases) + real(size.products));
+  const PairedSeconds seconds =
+      time_in_turn(repeats, run, [&] { sample.limb_products_of(multiplications, squares); });
   return {"comb",
           std::string(kernel.name),
           describe(shape) + ", 64 x 64 exponents",
           "B/s",
-          static_cast<double>(input.bytes.size()) / seconds,
-          product_rate * static_cast<double>(plan.width) / 8,
-          "one product for " + std::to_string(plan.width) + " bits"};
+          real(input.bytes.size()) / seconds.kernel,
+          real(input.bytes.size()) / seconds.baseline,
+          "its limb products alone, with tables of " + std::to_string(plan.width) + " bits"};
 }
 
 std::vector<Measurement> measure(const BenchSize& size) {
   const MontgomeryKernel& kernel = best_of(montgomery_kernels());
   std::vector<Measurement> all;
   for (const RingCase shape : {RingCase{1024, 2}, {2048, 2}, {3072, 2}, {3072, 4}})
-    all.push_back(measure_products(kernel, shape, size.repeats));
-  all.push_back(measure_comb(kernel, {1024, 2}, all.front().rate, size.repeats));
+    all.push_back(measure_products(kernel, shape, size.brief_repeats()));
+  all.push_back(measure_comb(kernel, {1024, 2}, size.repeats));
   return all;
 }
 

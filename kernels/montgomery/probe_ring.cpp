@@ -1,5 +1,7 @@
 #include "kernels/montgomery/probe_ring.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 
 namespace octopir::kernels {
@@ -66,6 +68,16 @@ std::vector<Limb> SampleRing::canonical(std::vector<Limb> elements) const {
     }
   }
   return elements;
+}
+
+void SampleRing::limb_products_of(double products, double squares) const {
+  // Of whole digits: each pair, of which a square has half, and a reduction for each.
+  const auto digits = static_cast<double>(ring_.digits);
+  const double pairs = digits * (digits + 1) / 2;
+  const double of_digits = (products + squares / 2) * pairs + (products + squares) * digits;
+  const auto of_limbs = static_cast<std::uint64_t>(of_digits) * ring_.limbs * ring_.limbs;
+#pragma omp parallel
+  ring_.kernel->spin(of_limbs / (kSpinProducts * ring_.kernel->lanes * omp_get_num_threads()));
 }
 
 }  // namespace octopir::kernels

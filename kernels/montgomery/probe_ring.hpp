@@ -24,6 +24,10 @@ class SampleRing {
   /// The same values with every digit below N, so that equal values have equal limbs.
   std::vector<Limb> canonical(std::vector<Limb> elements) const;
 
+  /// The bound of so many products and squares: a bare loop with their limb products, on all
+  /// threads.
+  void limb_products_of(double products, double squares) const;
+
  private:
   void fill(Limb* digit, std::size_t bits);
 

@@ -67,6 +67,30 @@ class MontgomeryTiles {
       for (std::size_t i = from; i < to; i += kTile) add_tile(a + i, b + (column - i));
     }
 
+    /// To the lower tile.
+    template <class Term>
+    [[gnu::always_inline]] void add(const Term* terms) {
+#pragma GCC unroll 8
+      for (std::size_t j = 0; j < kTile; ++j) low[j] += terms[j];
+    }
+
+    /// Moves the lower tile out, while the upper one is empty.
+    [[gnu::always_inline]] void set_aside(Sum* sums) {
+#pragma GCC unroll 8
+      for (std::size_t j = 0; j < kTile; ++j) sums[j] = low[j] + high[j];
+      *this = {};
+    }
+
+    /// The upper tile becomes the lower.
+    [[gnu::always_inline]] void advance() {
+#pragma GCC unroll 8
+      for (std::size_t j = 0; j < kTile; ++j) {
+        low[j] = low[kTile + j];
+        high[j] = high[kTile + j];
+        low[kTile + j] = high[kTile + j] = Sum{};
+      }
+    }
+
     [[gnu::always_inline]] void twice() {
 #pragma GCC unroll 16
       for (std::size_t j = 0; j < 2 * kTile; ++j) {
@@ -89,64 +113,72 @@ class MontgomeryTiles {
     Vector quotient[kMaxDigitLimbs];  // of the digit below, until this digit's replaces it
 
     for (std::size_t digit = 0; digit < ring.digits; ++digit) {
-      Sum carried[kTile]{};
+      Columns columns;
       for (std::size_t column = 0; column < 2 * n; column += kTile) {
         const bool lower = column < n;
         const std::size_t from = lower ? 0 : column - n + kTile;
         const std::size_t to = lower ? column + kTile : n;
 
-        Columns columns;
-        for (std::size_t i = 0; i < (kSquare ? (digit + 1) / 2 : digit + 1); ++i)
-          columns.add_tiles(a + i * n, b + (digit - i) * n, column, from, to);
         if constexpr (kSquare) {
+          // Each product of two different tiles comes twice.
+          Sum carried[kTile];
+          columns.set_aside(carried);
+          for (std::size_t i = 0; i < (digit + 1) / 2; ++i)
+            columns.add_tiles(a + i * n, a + (digit - i) * n, column, from, to);
           const Vector* middle = a + digit / 2 * n;
           if (digit % 2 == 0) columns.add_tiles(middle, middle, column, from, (column + 1) / 2);
           columns.twice();
+          columns.add(carried);
           if (digit % 2 == 0 && column / kTile % 2 == 0)
             columns.add_tile(middle + column / 2, middle + column / 2);
+        } else {
+          for (std::size_t i = 0; i <= digit; ++i)
+            columns.add_tiles(a + i * n, b + (digit - i) * n, column, from, to);
         }
         columns.add_tiles(quotient, ring.modulus, column, from, lower ? column : n);
 
-        Sum sums[2 * kTile];
-#pragma GCC unroll 8
-        for (std::size_t j = 0; j < kTile; ++j) {
-          sums[j] = columns.low[j] + columns.high[j] + carried[j];
-          sums[kTile + j] = columns.low[kTile + j] + columns.high[kTile + j];
-          if (lower && digit > 0) sums[j] += quotient[column + j];
-        }
         if (lower) {
-          cancel(ring, sums, bits, mask, quotient + column);
+          if (digit > 0) columns.add(quotient + column);
+          cancel(ring, columns, bits, mask, quotient + column);
         } else {
-          emit(sums, bits, mask, out + digit * n + (column - n));
+          emit(columns, bits, mask, out + digit * n + (column - n));
         }
-#pragma GCC unroll 8
-        for (std::size_t j = 0; j < kTile; ++j) carried[j] = sums[kTile + j];
+        columns.advance();
       }
     }
   }
 
   static void square(const Ring& ring, const Limb* a, Limb* out) { product<true>(ring, a, a, out); }
 
-  /// Finds the tile of the quotient whose multiple of N clears the lower tile of `sums`.
-  [[gnu::always_inline]] static void cancel(const Ring& ring, Sum* sums, unsigned bits, Vector mask,
-                                            Vector* quotient) {
+  /// Finds the tile of the quotient whose multiple of N clears the lower tile of `c`.
+  [[gnu::always_inline]] static void cancel(const Ring& ring, Columns& c, unsigned bits,
+                                            Vector mask, Vector* quotient) {
+    Sum carry{};
 #pragma GCC unroll 8
     for (std::size_t j = 0; j < kTile; ++j) {
-      const Vector q = M::low_product(sums[j], Vector{} + ring.inverse, mask);
+      Sum sum = c.low[j] + c.high[j] + carry;
+      const Vector q = M::low_product(sum, Vector{} + ring.inverse, mask);
       quotient[j] = q;
+      // The product rounds the column up to a whole limb, so the carry need not wait for it.
+      if constexpr (M::kSplit) carry = (sum + mask) >> bits;
+      M::add_product(sum, c.high[j + 1], q, Vector{} + ring.modulus[0]);
+      if constexpr (!M::kSplit) carry = sum >> bits;
 #pragma GCC unroll 8
-      for (std::size_t i = 0; i < kTile; ++i)
-        M::add_product(sums[j + i], sums[j + i + 1], q, Vector{} + ring.modulus[i]);
-      sums[j + 1] += sums[j] >> bits;
+      for (std::size_t i = 1; i < kTile; ++i)
+        M::add_product(c.low[j + i], c.high[j + i + 1], q, Vector{} + ring.modulus[i]);
     }
+    c.low[kTile] += carry;
   }
 
-  [[gnu::always_inline]] static void emit(Sum* sums, unsigned bits, Vector mask, Vector* out) {
+  [[gnu::always_inline]] static void emit(Columns& c, unsigned bits, Vector mask, Vector* out) {
+    Sum carry{};
 #pragma GCC unroll 8
     for (std::size_t j = 0; j < kTile; ++j) {
-      out[j] = static_cast<Vector>(sums[j]) & mask;
-      sums[j + 1] += sums[j] >> bits;
+      const Sum sum = c.low[j] + c.high[j] + carry;
+      out[j] = static_cast<Vector>(sum) & mask;
+      carry = sum >> bits;
     }
+    c.low[kTile] += carry;
   }
 
   /// Writes the digit whose limbs are `term(i)`, and drops the last carry.

@@ -165,9 +165,9 @@ Measurement measure_transform(Word prime, Count size, int repeats) {
 }
 
 std::vector<Measurement> measure(const BenchSize& size) {
-  return {measure_transform(kPrimes[2], 8192, size.repeats),
-          measure_transform(kPrimes[2], 32768, size.repeats),
-          measure_transform(kPrimes[4], 2048, size.repeats)};
+  return {measure_transform(kPrimes[2], 8192, size.brief_repeats()),
+          measure_transform(kPrimes[2], 32768, size.brief_repeats()),
+          measure_transform(kPrimes[4], 2048, size.brief_repeats())};
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <span>
@@ -28,12 +29,15 @@ struct Measurement {
   std::string unit;   ///< of `rate` and `bound`: "B/s", "products/s"
   double rate = 0;
   double bound = 0;
-  std::string bound_is;  ///< "2 x read bandwidth"
+  std::string bound_is;  ///< "half a read"
 };
 
 struct BenchSize {
   std::uint64_t bytes = std::uint64_t{1} << 30;  ///< what a memory-bound kernel reads in a pass
   int repeats = 5;
+
+  /// For work of a millisecond or so, where a quiet moment is worth waiting for.
+  int brief_repeats() const { return 10 * repeats; }
 };
 
 /// A family of kernels. `check` covers every usable variant; `measure` times the ones in use, on
@@ -61,15 +65,21 @@ struct PairedSeconds {
   double baseline = 0;
 };
 
-/// The best time of each. They alternate, so that a machine whose speed drifts treats both alike.
-template <class Kernel, class Baseline>
-PairedSeconds time_in_turn(int repeats, Kernel&& kernel, Baseline&& baseline) {
-  PairedSeconds best{seconds_of(kernel), seconds_of(baseline)};
+/// The best time of each. They alternate, so that a machine whose speed drifts treats all alike.
+template <class... Work>
+std::array<double, sizeof...(Work)> best_seconds(int repeats, Work&&... work) {
+  std::array best{seconds_of(work)...};
   for (int i = 1; i < repeats; ++i) {
-    best.kernel = std::min(best.kernel, seconds_of(kernel));
-    best.baseline = std::min(best.baseline, seconds_of(baseline));
+    std::ranges::transform(best, std::array{seconds_of(work)...}, best.begin(),
+                           [](double a, double b) { return std::min(a, b); });
   }
   return best;
+}
+
+template <class Kernel, class Baseline>
+PairedSeconds time_in_turn(int repeats, Kernel&& kernel, Baseline&& baseline) {
+  const auto [of_kernel, of_baseline] = best_seconds(repeats, kernel, baseline);
+  return {of_kernel, of_baseline};
 }
 
 }  // namespace octopir::kernels

@@ -1,21 +1,16 @@
 #include "kernels/probe/resident.hpp"
 
-#include <sys/mman.h>
-
 #include <cstring>
-#include <new>
 #include <random>
+
+#include "kernels/runtime/memory.hpp"
 
 namespace octopir::kernels {
 
 ResidentBytes::ResidentBytes(std::uint64_t size) : bytes_(nullptr, std::free) {
   constexpr std::uint64_t kPageBytes = 2 << 20;
   const std::uint64_t pages = size / kPageBytes + 1;
-  bytes_.reset(static_cast<std::uint8_t*>(std::aligned_alloc(kPageBytes, pages * kPageBytes)));
-  if (!bytes_) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-  madvise(bytes_.get(), pages * kPageBytes, MADV_HUGEPAGE);
-#endif
+  bytes_.reset(static_cast<std::uint8_t*>(allocate_aligned(pages * kPageBytes)));
   const std::vector<std::uint8_t> pattern = seeded_bytes(kPageBytes, 1);
 #pragma omp parallel for schedule(static)
   for (std::uint64_t page = 0; page < pages; ++page) {

@@ -26,7 +26,7 @@ static inline Ahead ahead_of(const ScanBlock& block, std::uint64_t rows, std::ui
 static inline void fetch_some(Ahead& ahead, std::uint64_t steps) {
   for (ahead.due += steps * ahead.rows; ahead.due >= ahead.steps; ahead.due -= ahead.steps) {
     for (std::uint64_t line = 0; line < kStripBytes; line += kLineBytes) {
-      __builtin_prefetch(*ahead.row + ahead.at + line);
+      __builtin_prefetch(*ahead.row + ahead.at + line, 0, 2);  // as far as L2
     }
     ahead.at += kStripBytes;
     if (ahead.at == ahead.bytes) {

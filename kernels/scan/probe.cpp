@@ -79,23 +79,28 @@ Measurement measure_shape(Field field, uint64_t row_bytes, uint64_t batch,
   const Shape shape{size.bytes / row_bytes, row_bytes, batch};
   const Factors factors(field, shape);
   const ScanVariant& variant = scan_variant(field, batch);
-  const PairedSeconds seconds = time_in_turn(
+  const auto scanned = static_cast<double>(shape.rows * row_bytes);
+  const double answered = scanned * static_cast<double>(batch);
+  const Peak& peak = *peak_of(variant.limit);
+  const auto [seconds, reading, computing] = best_seconds(
       size.repeats,
       [&] {
         scan_once(variant, row_bytes, {bytes.data(), shape.rows, factors.starts});
       },
-      [&] { stream_read(bytes.data(), shape.rows * row_bytes); });
+      [&] { stream_read(bytes.data(), shape.rows * row_bytes); },
+      [&] { peak.run(answered * variant.limit_count); });
 
   // One XOR query reads only the rows that it selects. A batch reads them all, once.
-  const uint64_t reads = field == Field::gf2 && batch == 1 ? 2 : batch;
-  const auto scanned = static_cast<double>(shape.rows * row_bytes);
+  const bool halves = field == Field::gf2 && batch == 1;
+  const double least_reading = halves ? reading / 2 : reading;
+  const std::string read = halves ? "half a read" : "one read";
   return {kernel_name(field),
           std::string(variant.name),
           std::to_string(row_bytes >> 10) + " KiB rows, batch " + std::to_string(batch),
           "B/s",
-          scanned * static_cast<double>(batch) / seconds.kernel,
-          scanned * static_cast<double>(reads) / seconds.baseline,
-          std::to_string(reads) + " x read bandwidth"};
+          answered / seconds,
+          answered / std::max(least_reading, computing),
+          least_reading > computing ? read : "its " + std::string(peak.name) + " alone"};
 }
 
 std::vector<Measurement> measure_scan(const BenchSize& size) {

@@ -8,11 +8,11 @@
 // A copy of the sums is laid out as [slice][strip][query][byte], so that a block walks through it.
 #include "kernels/scan/scan.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
+#include "kernels/runtime/memory.hpp"
 #include "kernels/runtime/threads.hpp"
 #include "kernels/runtime/vector.hpp"
 #include "kernels/scan/block.hpp"
@@ -25,15 +25,9 @@ using std::uint8_t;
 
 constexpr uint64_t kChunkFactors = 1024;  // bytes for each query
 
-// A panel's rows, the next block's and the sums should take at most three quarters of L2.
-constexpr uint64_t kPanelRowBytes = 128 << 10;
-
-uint64_t panel_sum_bytes() {
-#ifdef _SC_LEVEL2_CACHE_SIZE
-  static const bool large_l2 = sysconf(_SC_LEVEL2_CACHE_SIZE) >= 1 << 20;
-  if (large_l2) return 256 << 10;
-#endif
-  return 128 << 10;
+/// For each of a panel's rows, the next block's and the sums: together, three quarters of L2.
+uint64_t panel_bytes() {
+  return std::clamp<uint64_t>(std::bit_floor(second_cache_bytes()) / 4, 32 << 10, 512 << 10);
 }
 
 // Sums start on a page, as aligned rows do. A store to them then shares its low address bits only
@@ -144,8 +138,7 @@ class Scan::Pass {
 
   void add_chunk(uint64_t blocks, Span slice) {
     const uint64_t panel_strips =
-        std::min(panel_sum_bytes() / slice.size(), kPanelRowBytes / scan_.variant_.block_rows) /
-        kStripBytes;
+        panel_bytes() / std::max(slice.size(), scan_.variant_.block_rows) / kStripBytes;
     for (uint64_t strip = strips_.begin; strip < strips_.end; strip += panel_strips) {
       const Span panel{strip, std::min(strip + panel_strips, strips_.end)};
       for (uint64_t block = 0; block < blocks; ++block) add_block(block, panel, slice);

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/runtime/isa.hpp"
+#include "kernels/peak/peak.hpp"
 
 namespace octopir::kernels {
 
@@ -40,6 +40,10 @@ struct ScanVariant {
   std::uint64_t block_rows;       ///< how many rows `add` takes
   std::uint64_t rows_per_factor;  ///< 8 if `add` takes bits packed in bytes, and otherwise 1
   void (*add)(const ScanBlock&);
+
+  /// What limits a large batch, and how often it is needed for a vector of a row and one query.
+  Instruction limit;
+  double limit_count;
 
   /// If there is one, `add` keeps the sums of each eight queries interleaved, and this undoes it.
   void (*separate)(std::uint8_t* sums, std::uint64_t bytes) = nullptr;

@@ -50,7 +50,7 @@ std::vector<Check> check() {
   return checks;
 }
 
-/// The bound is a bare chain of products, one for each lookup in a table.
+/// It takes a product for each entry of a table, and one for each look-up.
 std::vector<Measurement> measure(const BenchSize& bench) {
   const MontgomeryKernel& kernel = best_of(montgomery_kernels());
   SampleRing sample(kernel, 1536, 1);
@@ -65,21 +65,14 @@ std::vector<Measurement> measure(const BenchSize& bench) {
     multiply_subsets(ring, bases.data(), {bits.data(), size.columns, bytes}, width,
                      products.data());
   };
-  const auto chain = [&] {
-#pragma omp parallel
-    {
-      Bundle bundle(ring);
-      Bundle factors(ring);
-#pragma omp for
-      for (std::size_t i = 0; i < 8 * bits.size() / width; i += kernel.lanes)
-        bundle.multiply(factors);
-    }
-  };
-  const PairedSeconds seconds = time_in_turn(bench.repeats, run, chain);
+  const std::size_t entries = (std::size_t{1} << width) - width - 1;
+  const std::size_t needed = size.columns / width * (entries + 8 * bytes);
+  const PairedSeconds seconds = time_in_turn(
+      bench.repeats, run, [&] { sample.limb_products_of(static_cast<double>(needed), 0); });
   const auto total = static_cast<double>(bits.size());
   return {{"subsets", std::string(kernel.name), "1536-bit N, 2 KiB columns", "B/s",
            total / seconds.kernel, total / seconds.baseline,
-           "one product for " + std::to_string(width) + " bits"}};
+           "its limb products alone, with tables of " + std::to_string(width) + " bits"}};
 }
 
 }  // namespace
