@@ -1,5 +1,7 @@
 #include "pack/joint_payload.hpp"
 
+#include <fcntl.h>
+
 namespace octopir {
 
 void write_jointly(const Crew& crew, const std::optional<DatabaseWriter>& writer,
@@ -29,6 +31,9 @@ void write_jointly(const Crew& crew, const std::optional<DatabaseWriter>& writer
         if (at == payload.span(span).end) checksums[span] = sha.finish();
       }
     });
+    // The disk can start now, so that the commit has little left to wait for.
+    sync_file_range(file.descriptor(), static_cast<off_t>(payload.at + stretch.begin),
+                    static_cast<off_t>(stretch.size()), SYNC_FILE_RANGE_WRITE);
   };
   crew.each(ceil_div(payload.bytes(), stretch_bytes), write_stretch, "writing " + output.string(),
             payload.bytes());
