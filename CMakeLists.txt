@@ -7,7 +7,7 @@ include(kernels/options.cmake)
 option(OCTOPIR_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(OCTOPIR_CLIENT_ONLY "Build only liboctopir_client, which needs no MPI, HDF5 or OpenMP" OFF)
 option(OCTOPIR_SERVE "Build serve and lookups by URL (needs libmicrohttpd and libcurl)" ON)
-option(OCTOPIR_UNITY "Compile each folder as one file" ${OCTOPIR_SANITIZE})
+option(OCTOPIR_UNITY "Compile each folder as one file, which is much quicker from cold" ON)
 
 if(NOT OCTOPIR_CLIENT_ONLY)
   set(MPI_CXX_SKIP_MPICXX ON)

@@ -5,8 +5,8 @@
 # and MPI first. Arguments such as -DOCTOPIR_TESTS=ON go to CMake, which remembers them.
 #
 # With a CUDA toolkit it builds for every kind of GPU, since a login node has none of its own.
-# --this-machine is for a quick first build: only for the GPUs here, if any, and each folder as one
-# file. It changes nothing in a tree that was configured without it.
+# --this-machine is for a quick first build: only for the GPUs here, if any.
+# It changes nothing in a tree that was configured without it.
 #
 #   CC, CXX                      the compilers
 #   OCTOPIR_BUILD_DIR            another build tree
@@ -75,7 +75,7 @@ if [[ -f $build_dir/narrowed && -f $build_dir/CMakeCache.txt ]]; then
   fi
 elif [[ -n $this_machine && ! -f $build_dir/CMakeCache.txt ]]; then
   narrowed=$(gpus_here)
-  options=(-DOCTOPIR_UNITY=ON "$narrowed" "${options[@]}")
+  options=("$narrowed" "${options[@]}")
 fi
 
 if [[ ! -f $build_dir/CMakeCache.txt ]]; then

@@ -29,7 +29,7 @@ def site(tmp_path_factory):
     shutil.copytree(ROOT, checkout, ignore=shutil.ignore_patterns("build", "build-*", ".*"))
     environment = {k: v for k, v in os.environ.items() if k != "OCTOPIR_BUILD_DIR"}
     environment |= {"OCTOPIR_ENV": str(folder / "libraries"), "LOADEDMODULES": "gcc:openmpi"}
-    quick = ["-DCMAKE_BUILD_TYPE=None", "-DOCTOPIR_UNITY=ON", "-DOCTOPIR_CUDA=OFF"]
+    quick = ["-DCMAKE_BUILD_TYPE=None", "-DOCTOPIR_CUDA=OFF"]
     for script, *arguments in (
         ["dependencies.sh", "--libraries"],
         ["build.sh", "--target", "octopir", "-DOCTOPIR_SERVE=OFF", *quick],
