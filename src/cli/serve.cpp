@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "base/log.hpp"
 #include "cli/lookup_arguments.hpp"
 #include "mpi/launch.hpp"
@@ -8,6 +10,7 @@ namespace octopir::cli {
 namespace {
 
 constexpr const char* kServedScheme = "inspire";
+constexpr u64 kMostSeconds = 1'000'000;
 
 struct ServeArguments {
   fs::path database;
@@ -31,9 +34,16 @@ void declare(const Parser& parser, ServeArguments& a) {
   parser.text("--token-file", a.server.token_file, "FILE", "The bearer token that clients need");
   parser.texts("--allow-origin", http.origins, "ORIGIN",
                "Let pages from there ask, as https://example.org, or * (default none)");
+  parser.flag("--watch", a.server.watch, "Load DB.h5 again whenever it changes, as on SIGHUP");
+  parser.number("--keep", a.server.keep_seconds, {0, kMostSeconds + 1},
+                fmt::format("Seconds for which the old version is still answered (default {})",
+                            a.server.keep_seconds));
+  parser.number("--pass-timeout", a.server.pass_seconds, {1, kMostSeconds + 1},
+                fmt::format("Seconds after which a pass ends the job with status 4 (default {})",
+                            a.server.pass_seconds));
   parser.number("--queue", queue.length, {1, kMaxConnections + 1},
                 fmt::format("Lookups that may wait (default {})", queue.length));
-  parser.number("--queue-timeout", queue.wait_seconds, {1, 1'000'001},
+  parser.number("--queue-timeout", queue.wait_seconds, {1, kMostSeconds + 1},
                 fmt::format("Seconds for which one may wait (default {})", queue.wait_seconds));
   parser.number("--timeout", http.timeout_seconds, {1, 3601},
                 fmt::format("Seconds that a client may stall (default {})", http.timeout_seconds));
@@ -49,13 +59,14 @@ Status serve_on(const ServeArguments& arguments, const World& world) {
     options.queue.batch =
         settings.integer("query.batch", 1, kMaxBatch).value_or(options.queue.batch);
   });
-  Host host(world, arguments.database, settings);
-  serve(host, options);
+  serve(world, {arguments.database, settings}, options);
   return Status::done;
 }
 
 Status serve(const ServeArguments& arguments) {
   stamp_log();
+  // The file has yet to be opened, so there is nothing to reload.
+  for (const int signal : {SIGHUP, SIGUSR2}) std::signal(signal, SIG_IGN);
   return run_on_ranks(std::bind_front(serve_on, arguments), Callers::any_thread);
 }
 

@@ -1,6 +1,11 @@
 #include "serve/front.hpp"
 
+#include <cstdlib>
+#include <thread>
+
 #include "base/log.hpp"
+#include "base/text.hpp"
+#include "mpi/stop.hpp"
 #include "net/credentials.hpp"
 
 namespace octopir {
@@ -16,10 +21,17 @@ std::string token_of(const ServerOptions& options) {
   return token;
 }
 
+std::string named(const Version& version) {
+  const std::string database = "database " + abbreviated(version.digest);
+  return version.number == 0 ? database : fmt::format("{}, version {}", database, version.number);
+}
+
 }  // namespace
 
 Front::Front(const ServerOptions& options, u64 ranks)
-    : metrics_(ranks),
+    : ranks_(ranks),
+      keep_seconds_(options.keep_seconds),
+      metrics_(ranks),
       queue_(options.queue),
       routes_(versions_, queue_, metrics_, phase_, token_of(options)),
       http_(ListenAddress(options.listen), options.http, routes_) {
@@ -36,8 +48,64 @@ void Front::enter(Phase phase) {
   }
 }
 
+void Front::open() {
+  enter(Phase::ready);
+  const HeldVersion version = versions_.current();
+  note(fmt::format("ready: {} on {}, {}", version->profile.name, counted(ranks_, "rank"),
+                   named(*version)));
+}
+
+void Front::switch_to(const HeldVersion& version) {
+  const std::lock_guard lock(mutex_);
+  const HeldVersion before = versions_.current();
+  versions_.offer(version);
+  const double seconds = metrics_.end_reload(true);
+  note(fmt::format("reloaded in {}: {}, {}", human_seconds(seconds), version->profile.name,
+                   named(*version)));
+  if (version->digest == before->digest) return;
+  kept_for_.emplace();
+  if (version->number != 0 && version->number <= before->number) {
+    warn(fmt::format(
+        "version {} follows version {}, so clients may prefer the old data or refuse the new; "
+        "give it a higher number with octopir update --version-number",
+        version->number, before->number));
+  }
+}
+
+void Front::refuse_reload(const Error& error, bool to_be_tried_again) {
+  metrics_.end_reload(false);
+  warn(fmt::format("reload refused, so {} stays{}: {}", named(*versions_.current()),
+                   to_be_tried_again ? " until the one before it has gone" : "", error.what()));
+}
+
+void Front::keep_time() {
+  queue_.expire();
+  const std::lock_guard lock(mutex_);
+  if (!kept_for_ || kept_for_->seconds() < real(keep_seconds_)) return;
+  kept_for_.reset();
+  const HeldVersion previous = versions_.all().back();
+  versions_.withdraw_previous();
+  note(fmt::format("withdrawn: {}", named(*previous)));
+}
+
+void Front::give_up(const std::string& why) {
+  const std::lock_guard lock(mutex_);  // to the end, in case the pass does finish
+  settle_status(Status::environment);
+  enter(Phase::stuck);
+  note("stuck: failing every lookup, and ending the job");
+  for (Job& job : jobs_) job.responder.send(text_response(503, "the server is stuck; try later"));
+  queue_.close();
+  std::this_thread::sleep_for(std::chrono::seconds(2));
+  remove_temporary_files();
+  std::_Exit(static_cast<int>(report({Status::environment, why})));
+}
+
 Front::Batch Front::next_batch(const std::function<bool()>& wake) {
-  if (jobs_.empty()) jobs_ = queue_.take(wake);
+  if (jobs_.empty()) {
+    std::vector<Job> taken = queue_.take(wake);
+    const std::lock_guard lock(mutex_);
+    jobs_ = std::move(taken);
+  }
   Batch batch;
   for (const Job& job : jobs_) {
     batch.serial = job.version->serial;
@@ -48,6 +116,7 @@ Front::Batch Front::next_batch(const std::function<bool()>& wake) {
 }
 
 void Front::deliver(std::vector<Bytes> replies) {
+  const std::lock_guard lock(mutex_);
   u64 queries = 0;
   for (const Job& job : jobs_) queries += job.order.queries.size();
   metrics_.count_batch(queries, clock_.seconds());
@@ -57,6 +126,7 @@ void Front::deliver(std::vector<Bytes> replies) {
 }
 
 bool Front::find_fault(const Host& host, const Error& error) {
+  const std::lock_guard lock(mutex_);
   const auto refused = [&](Job& job) {
     const auto objection = host.objection_to(job.order);
     if (objection) job.responder.send(text_response(400, *objection));

@@ -19,6 +19,21 @@ class Front {
 
   void enter(Phase phase);
 
+  /// Begins to take lookups, for the version that has been offered.
+  void open();
+
+  /// How a reload ends. The version that was current is kept for a while.
+  void switch_to(const HeldVersion& version);
+  void refuse_reload(const Error& error, bool to_be_tried_again);
+
+  /// Refuses the lookups that have waited too long, and withdraws a version that was kept for long
+  /// enough. Any thread may call it, also during a pass.
+  void keep_time();
+
+  /// For a thread other than the one that is stuck: fails every lookup and the health check, leaves
+  /// clients a moment to hear of it, and ends the process with Status::environment.
+  [[noreturn]] void give_up(const std::string& why);
+
   /// Whether no request is under way.
   bool idle() const { return http_.under_way() == 0; }
 
@@ -37,13 +52,18 @@ class Front {
   bool find_fault(const Host& host, const Error& error);
 
  private:
+  u64 ranks_;
+  u64 keep_seconds_;
   std::atomic<Phase> phase_ = Phase::loading;
   Versions versions_;
   Metrics metrics_;
   Queue queue_;
   Routes routes_;
   HttpServer http_;
+
+  std::mutex mutex_;  ///< for the next two, which the thread that keeps the time uses as well
   std::vector<Job> jobs_;
+  std::optional<Stopwatch> kept_for_;
   Stopwatch clock_;
 };
 

@@ -21,6 +21,7 @@ class Host {
   const Ranks& ranks() const { return ranks_; }
   const DatabaseFile& database() const { return *database_; }
   const Profile& profile() const { return scheme_.profile; }
+  const Resources& resources() const { return resources_; }
   const Wire& wire() const { return *wire_; }
 
   const Answerer& load();

@@ -5,6 +5,8 @@
 
 #include <fstream>
 
+#include "base/text.hpp"
+
 namespace octopir {
 namespace {
 
@@ -23,6 +25,25 @@ u64 resident_bytes() {
   u64 resident_pages = 0;
   std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
   return resident_pages * sysconf(_SC_PAGESIZE);
+}
+
+double seconds_in(std::chrono::system_clock::duration span) {
+  return std::chrono::duration<double>(span).count();
+}
+
+std::string versions_as_text(std::span<const HeldVersion> versions) {
+  std::string text = heading("octopir_database_info", "gauge", "1 for each version on offer.");
+  for (const HeldVersion& version : versions) {
+    text += fmt::format(
+        "octopir_database_info{{digest=\"{}\",version=\"{}\",scheme=\"{}\",state=\"{}\"}} 1\n",
+        hex(version->digest), version->number, version->profile.name,
+        version == versions.front() ? "current" : "kept");
+  }
+  if (versions.empty()) return text;
+  const Version& current = *versions.front();
+  text += single("octopir_database_version", "The current version's number.", current.number);
+  return text + single("octopir_database_age_seconds", "Since its file was written.",
+                       seconds_in(std::chrono::system_clock::now() - current.written));
 }
 
 }  // namespace
@@ -48,13 +69,41 @@ void Metrics::count_batch(u64 queries, double seconds) {
   batch_seconds_ += seconds;
 }
 
+void Metrics::begin_reload() {
+  const std::lock_guard lock(mutex_);
+  reloads_.under_way.emplace();
+}
+
+double Metrics::end_reload(bool loaded) {
+  const std::lock_guard lock(mutex_);
+  ++(loaded ? reloads_.loaded : reloads_.refused);
+  reloads_.last_loaded = loaded;
+  reloads_.last_seconds = std::exchange(reloads_.under_way, std::nullopt).value().seconds();
+  reloads_.last_ended = std::chrono::system_clock::now();
+  return reloads_.last_seconds;
+}
+
+std::string Metrics::Reloads::as_text() const {
+  std::string text = single("octopir_reloading", "1 while a version loads.", under_way ? 1 : 0);
+  text += heading("octopir_reloads_total", "counter", "Reloads, by outcome.");
+  text += fmt::format("octopir_reloads_total{{outcome=\"loaded\"}} {}\n", loaded);
+  text += fmt::format("octopir_reloads_total{{outcome=\"refused\"}} {}\n", refused);
+  text += single("octopir_last_reload_successful", "0 if the last reload was refused.",
+                 last_loaded ? 1 : 0);
+  text += single("octopir_last_reload_duration_seconds", "How long it took.", last_seconds);
+  return text + single("octopir_last_reload_timestamp_seconds", "When it ended; 0 before any.",
+                       seconds_in(last_ended.time_since_epoch()));
+}
+
 std::string Metrics::as_text(const Gauges& now) const {
   std::string text = single("octopir_ready", "1 while queries are taken.", now.ready ? 1 : 0);
   text += single("octopir_ranks", "Ranks that hold shards.", ranks_);
   text += single("octopir_queued_lookups", "Lookups that wait for a batch.", now.queued);
   text += single("process_resident_memory_bytes", "Memory of rank 0.", resident_bytes());
+  text += versions_as_text(now.versions);
 
   const std::lock_guard lock(mutex_);
+  text += reloads_.as_text();
   text += single("octopir_queries_total", "Queries answered.", queries_);
   text += single("octopir_batches_total", "Passes over the database.", batches_);
   text += single("octopir_batch_seconds_total", "Time spent on those passes.", batch_seconds_);

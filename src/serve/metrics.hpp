@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include "base/stopwatch.hpp"
 #include "serve/version.hpp"
 
 namespace octopir {
@@ -20,6 +21,11 @@ class Metrics {
   void count_lookup(double seconds);
   void count_batch(u64 queries, double seconds);
 
+  void begin_reload();
+
+  /// Returns how long it took.
+  double end_reload(bool loaded);
+
   struct Gauges {
     bool ready = false;
     u64 queued = 0;
@@ -32,6 +38,17 @@ class Metrics {
   static constexpr std::array kBucketSeconds{0.001, 0.003, 0.01, 0.03, 0.1,  0.3,
                                              1.0,   3.0,   10.0, 30.0, 100.0};
 
+  struct Reloads {
+    u64 loaded = 0;
+    u64 refused = 0;
+    std::optional<Stopwatch> under_way;
+    bool last_loaded = true;
+    double last_seconds = 0;
+    std::chrono::system_clock::time_point last_ended;
+
+    std::string as_text() const;
+  };
+
   u64 ranks_;
   mutable std::mutex mutex_;
   std::map<unsigned, u64> requests_;
@@ -41,6 +58,7 @@ class Metrics {
   u64 batches_ = 0;
   u64 queries_ = 0;
   double batch_seconds_ = 0;
+  Reloads reloads_;
 };
 
 }  // namespace octopir

@@ -5,8 +5,8 @@
 
 namespace octopir {
 
-void serve(Host& host, const ServerOptions&) {
-  host.ranks().agree([] { refuse_without_http("serve"); });
+void serve(const World& world, const Source&, const ServerOptions&) {
+  world.ranks.agree([] { refuse_without_http("serve"); });
 }
 
 }  // namespace octopir

@@ -1,84 +1,126 @@
 #include "serve/server.hpp"
 
-#include <csignal>
-#include <thread>
-
 #include "base/log.hpp"
-#include "base/text.hpp"
 #include "mpi/threads.hpp"
-#include "serve/front.hpp"
+#include "mpi/watchdog.hpp"
+#include "serve/shelf.hpp"
+#include "serve/signals.hpp"
 
 namespace octopir {
 namespace {
 
-/// After the signal, how long an idle server waits for clients to finish sending and receiving.
-constexpr double kDrainSeconds = 30;
+/// After the signal, how long a server waits for clients to finish sending and receiving, and then
+/// for a load to end.
+constexpr u64 kDrainSeconds = 30;
 
-std::atomic<bool> stopping = false;
+/// What the leader has all the ranks do next.
+struct Step {
+  enum class Action { answer, review, stop };
+  Action action = Action::stop;
+  u64 serial = 0;  ///< of the version to answer from
+};
 
-void stop_on(int signal, int flags = 0) {
-  struct sigaction action {};
-  action.sa_handler = [](int) { stopping = true; };
-  action.sa_flags = SA_RESTART | flags;
-  sigaction(signal, &action, nullptr);
-}
+/// One rank's part in a server that is ready.
+class Loop {
+ public:
+  Loop(Ranks ranks, Shelf& shelf, Front* front, Sentinel& sentinel)
+      : ranks_(std::move(ranks)), shelf_(shelf), front_(front), sentinel_(sentinel) {}
 
-bool drained(Front& front) {
-  if (!stopping) return false;
-  static const Stopwatch draining;
-  return front.idle() || draining.seconds() > kDrainSeconds;
-}
-
-/// Returns false when the server has drained.
-bool answer_batch(Host& host, std::optional<Front>& front) {
-  const Ranks& ranks = host.ranks();
-  const auto leader_says = [&](bool yes) { return ranks.collect<u8>(yes ? 1 : 0).front() == 1; };
-  std::vector<const Wire::Order*> orders;
-  ranks.on_leader([&] { orders = front->next_batch([&] { return drained(*front); }).orders; });
-  if (leader_says(orders.empty())) return false;
-  try {
-    std::vector<Bytes> replies = host.answer(orders);
-    if (front) front->deliver(std::move(replies));
-  } catch (const SharedError& error) {
-    bool explained = false;
-    ranks.on_leader([&] { explained = front->find_fault(host, error); });
-    // No query may end the server, but shards that can no longer be read must.
-    if (!leader_says(explained)) host.load().seconds_to_read();
+  void run() {
+    for (Step step; (step = announce()).action != Step::Action::stop;) {
+      step.action == Step::Action::answer ? answer(shelf_.host(step.serial)) : review();
+    }
+    ranks_.agree([] {});  // while the sentinel can still tell of a rank that does not come
   }
-  return true;
+
+ private:
+  /// The other ranks sleep here.
+  Step announce() {
+    Step step;
+    sentinel_.expect_progress();
+    ranks_.on_leader([&] {
+      sentinel_.rest();
+      step = choose();
+      sentinel_.expect_progress();
+    });
+    step = ranks_.collect(step).front();
+    if (!ranks_.leads()) sentinel_.expect_progress();
+    return step;
+  }
+
+  /// On the leader. A review comes before a batch, so that no stream of lookups can put it off.
+  Step choose() {
+    if (review_due()) return {Step::Action::review};
+    batch_ = front_->next_batch([&] { return review_due() || drained(); });
+    if (!batch_.orders.empty()) return {Step::Action::answer, batch_.serial};
+    return {drained() ? Step::Action::stop : Step::Action::review};
+  }
+
+  bool review_due() const {
+    return since_review_.seconds() >=
+           std::min(shelf_.seconds_between_reviews(), sentinel_.longest_silence_seconds());
+  }
+
+  bool drained() {
+    if (!stop_requested()) return false;
+    if (!draining_) draining_.emplace();
+    return front_->idle() || draining_->seconds() > kDrainSeconds;
+  }
+
+  void review() {
+    shelf_.review(front_, sentinel_);
+    since_review_.lap();
+  }
+
+  void answer(Host& host) {
+    try {
+      std::vector<Bytes> replies = host.answer(batch_.orders);
+      if (front_ != nullptr) front_->deliver(std::move(replies));
+    } catch (const SharedError& error) {
+      bool explained = false;
+      ranks_.on_leader([&] { explained = front_->find_fault(host, error); });
+      // No query may end the server, but shards that can no longer be read must.
+      if (!ranks_.collect<u8>(explained).front()) host.load().seconds_to_read();
+    }
+  }
+
+  Ranks ranks_;
+  Shelf& shelf_;
+  Front* front_;
+  Sentinel& sentinel_;
+  Front::Batch batch_;
+  Stopwatch since_review_;
+  std::optional<Stopwatch> draining_;
+};
+
+/// A load cannot be called off, and MPI cannot end under it.
+void wait_for_load(const Ranks& ranks, Shelf& shelf) {
+  if (!shelf.loading()) return;
+  note("waiting for the load to end");
+  const Watchdog limit(std::chrono::seconds(ranks.leads() ? kDrainSeconds : kDrainSeconds + 5),
+                       {Status::stopped, "stopped in the middle of a load; no lookup was lost"});
+  shelf.abandon_load();
 }
 
 }  // namespace
 
-void serve(Host& host, const ServerOptions& options) {
-  const Ranks& ranks = host.ranks();
-  stop_on(SIGUSR1);
-  std::optional<Front> front;
-  ranks.on_leader([&] {
-    const Unpinned for_its_threads;
-    front.emplace(options, ranks.size());
-  });
-  const std::jthread listener([&](const std::stop_token& done) {
-    for (; front && !done.stop_requested();
-         std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
-      if (stopping) front->enter(Phase::stopping);
-    }
-  });
-  const HeldVersion version = make_version(host, 0);
-
-  // Until now there was nothing to drain, and these two ended a long load at once.
-  ranks.agree([] {
-    stop_on(SIGTERM);
-    stop_on(SIGINT, static_cast<int>(SA_RESETHAND));
-  });
-  ranks.on_leader([&] {
-    front->versions().offer(version);
-    front->enter(Phase::ready);
-    note(fmt::format("ready: {} on {}, database {}", version->profile.name,
-                     counted(ranks.size(), "rank"), abbreviated(version->digest)));
-  });
-  while (answer_batch(host, front)) {
+void serve(const World& world, const Source& source, const ServerOptions& options) {
+  const Ranks& ranks = world.ranks;
+  hear_requests();
+  Shelf shelf(world, source, options.watch);
+  {
+    std::unique_ptr<Front> front;
+    ranks.on_leader([&] {
+      const Unpinned for_its_threads;
+      front = std::make_unique<Front>(options, ranks.size());
+    });
+    Sentinel sentinel(ranks.rank(), options.pass_seconds, front.get());
+    shelf.load_first(front.get());
+    ranks.agree(hear_interruptions);  // until now there was nothing to drain
+    if (front) front->open();
+    Loop(ranks, shelf, front.get(), sentinel).run();
   }
+  wait_for_load(ranks, shelf);
   note("stopped");
 }
 
