@@ -35,19 +35,28 @@ read_arguments() {
 
 # begin DECK [ARGUMENT OF octopir run]...
 begin() {
+  enter_job
+  (($#)) || die "no deck; name one after the script, as in: sbatch jobs/cpu.sbatch DECK"
+  read_arguments "$@"
+  place_ranks
+}
+
+# Takes the site's settings, and listens for the time limit's warning.
+enter_job() {
   set -eo pipefail # not -u: module systems read unset variables
   [[ -n $SLURM_JOB_ID ]] || die "this is a Slurm job: submit it with sbatch, or use jobs/local.sh"
-  (($#)) || die "no deck; name one after the script, as in: sbatch jobs/cpu.sbatch DECK"
   # The time limit's warning comes to this shell alone. srun hands it on to the ranks.
   trap 'warned=1; kill -USR1 $step 2>/dev/null || true' USR1
   warned='' step='' progressed=''
   # shellcheck source=jobs/site.sh
   source "${OCTOPIR_SITE:-jobs/site.sh}"
   command -v "$OCTOPIR" >/dev/null || die "$OCTOPIR is not built; run jobs/build.sh on a login node"
-  read_arguments "$@"
   # Beside the results, for want of scratch space: a home directory is small, and may be read-only.
   [[ -n $OCTOPIR_CACHE$XDG_CACHE_HOME ]] || export OCTOPIR_CACHE=$PWD/octopir-cache
+}
 
+# Sets `srun`, the command that starts the ranks. For GPUs, it adds to `arguments`.
+place_ranks() {
   nodes=$SLURM_JOB_NUM_NODES
   ranks=${SLURM_NTASKS:-$((nodes * ${SLURM_NTASKS_PER_NODE:-1}))}
   ranks_per_node=$(((ranks + nodes - 1) / nodes))
@@ -87,13 +96,33 @@ examine_deck() {
   mapfile -t servers < <(sed -n 's/^ *"servers": \([0-9]*\),\?$/\1/p' <<<"$plan" | sort -nu)
 }
 
+job_is_running() {
+  [[ $(squeue --noheader --jobs="$SLURM_JOB_ID" --format='%A %T') == *"$SLURM_JOB_ID RUNNING"* ]]
+}
+
+requeue() {
+  scontrol requeue "${SLURM_ARRAY_JOB_ID:+${SLURM_ARRAY_JOB_ID}_}${SLURM_ARRAY_TASK_ID:-$SLURM_JOB_ID}"
+}
+
+# Runs a command that the time limit's warning is handed on to, and returns its status.
+run_warnable() {
+  local status
+  "$@" &
+  step=$!
+  # A signal ends the wait, though not the step. The shell remembers the status for the next.
+  until wait "$step" || ! kill -0 "$step" 2>/dev/null; do :; done
+  wait "$step" && status=0 || status=$?
+  step=''
+  return "$status"
+}
+
 # Slurm runs a requeued job again from the top. One that ended no case would do so for ever.
 requeue_or_give_up() {
-  if [[ $(squeue --noheader --jobs="$SLURM_JOB_ID" --format='%A %T') != *"$SLURM_JOB_ID RUNNING"* ]]; then
+  if ! job_is_running; then
     say "stopped: the job was cancelled, preempted or out of time"
   elif [[ -z $progressed ]]; then
     say "stopped before any case ended, and so not requeued; ask for more --time"
-  elif scontrol requeue "${SLURM_ARRAY_JOB_ID:+${SLURM_ARRAY_JOB_ID}_}${SLURM_ARRAY_TASK_ID:-$SLURM_JOB_ID}"; then
+  elif requeue; then
     say "requeued, to run the cases that are missing"
   else
     say "Slurm refused to requeue; submit again with -o ${results@Q} --resume"
@@ -107,14 +136,7 @@ requeue_or_give_up() {
 run_step() {
   local before status=75
   before=$("$1" "$2" 2>/dev/null) || true
-  if [[ -z $warned ]]; then
-    "${@:3}" &
-    step=$!
-    # A signal ends the wait, though not the step. The shell remembers the status for the next.
-    until wait "$step" || ! kill -0 "$step" 2>/dev/null; do :; done
-    wait "$step" && status=0 || status=$?
-    step=''
-  fi
+  if [[ -z $warned ]]; then run_warnable "${@:3}" && status=0 || status=$?; fi
   [[ $("$1" "$2" 2>/dev/null) == "$before" ]] || progressed=1
   if ((status == 75)) || [[ -n $warned && $status -gt 128 ]]; then requeue_or_give_up; fi
   return "$status"
