@@ -3,9 +3,10 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/machine_file.hpp"
 #include "kernels/probe/gpu.hpp"
+#include "kernels/read/probe.hpp"
 #include "kernels/runtime/isa.hpp"
-#include "results/attributes.hpp"
 #include "results/version.hpp"
 
 namespace octopir::cli {
@@ -24,7 +25,7 @@ void declare(const Parser& parser, BenchArguments& a) {
   parser.flag("--gpu", a.gpu, "Only the GPU's kernels; fails if there is no GPU")
       .excludes(families);
   parser.number("--mebibytes", a.mebibytes, {1, kMiB}, "What a scan reads (default: 1024)");
-  parser.flag("--json", a.json, "Print JSON");
+  parser.flag("--json", a.json, "Print JSON, which plan --machine reads");
 }
 
 using kernels::Measurement;
@@ -62,10 +63,22 @@ void check(const Probe& probe) {
   }
 }
 
-Json measurement_json(const Measurement& m) {
-  return {{"kernel", m.kernel},     {"variant", m.variant},     {"shape", m.shape},
-          {"unit", m.unit},         {"rate", m.rate},           {"bound", m.bound},
-          {"bound_is", m.bound_is}, {"share", m.rate / m.bound}};
+/// However few threads the kernels ran on, a plan needs the bandwidth of all the cores together.
+double node_bandwidth(u64 cores, const kernels::BenchSize& size) {
+  omp_set_num_threads(static_cast<int>(cores));
+  return kernels::read_probe().measure(size).front().rate;
+}
+
+model::Machine benched_machine(bool on_gpu, const kernels::BenchSize& size) {
+  model::Machine machine = model::this_machine();
+  machine.scan_threads = static_cast<u64>(omp_get_max_threads());
+  machine.read_bytes_per_second = node_bandwidth(machine.cores, size);
+  if (on_gpu) {
+    machine.gpu = kernels::description_of(kernels::first_gpu());
+    machine.gpus = static_cast<u64>(kernels::cuda::Device::census().devices);
+    machine.gpu_memory_bytes = kernels::first_gpu().properties().memory_bytes;
+  }
+  return machine;
 }
 
 Status bench(const BenchArguments& arguments) {
@@ -90,19 +103,7 @@ Status bench(const BenchArguments& arguments) {
                     size.repeats, kernels::table_of(measurements)));
     return Status::done;
   }
-  Json rows = Json::array();
-  for (const Measurement& measurement : measurements) rows.push_back(measurement_json(measurement));
-  print(dump({{"version", kVersion},
-              {"commit", kCommit},
-              {"processor", kernels::processor_name()},
-              {"gpu", on_gpu ? Json(gpu) : Json()},
-              {"threads", omp_get_max_threads()},
-              {"isa_cap", cap},
-              {"bytes", size.bytes},
-              {"repeats", size.repeats},
-              {"kernels", rows}},
-             2) +
-        '\n');
+  print(dump(machine_json(benched_machine(on_gpu, size), measurements, size), 2) + '\n');
   return Status::done;
 }
 

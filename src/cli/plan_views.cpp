@@ -1,7 +1,6 @@
 #include "cli/plan_views.hpp"
 
 #include "base/text.hpp"
-#include "results/attributes.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -10,39 +9,65 @@ using model::Candidate;
 using model::Scenario;
 using Rows = std::vector<std::vector<std::string>>;
 
-u64 upload_bytes(const Profile& p) { return p.servers * (p.key_bytes + p.query_bytes); }
-u64 download_bytes(const Profile& p) { return p.servers * p.reply_bytes; }
-
-double speedup(const Candidate& candidate, const Scenario& scenario) {
-  return scenario.download_seconds() / candidate.total();
-}
-
 std::string time_cell(double seconds) { return seconds > 0 ? human_seconds(seconds) : "-"; }
 std::string bytes_cell(u64 bytes) { return bytes > 0 ? human_bytes(bytes) : "-"; }
 
-std::string times(double ratio) {
-  return ratio >= 100 ? with_commas(std::llround(ratio)) + "x" : fmt::format("{:.3g}x", ratio);
+std::string figure(double value) {
+  return value >= 100 && value < 1e18 ? with_commas(std::llround(value))
+                                      : fmt::format("{:.3g}", value);
 }
+
+std::string times(double ratio) { return figure(ratio) + "x"; }
 
 std::string name_cell(const Candidate& candidate) {
   return fmt::format(fmt::runtime(candidate.eligible ? "{}" : "({})"), candidate.profile.name);
 }
 
+std::string describe_targets(const model::Targets& targets) {
+  std::vector<std::string> parts;
+  if (targets.seconds) parts.push_back("the server's reply in " + human_seconds(*targets.seconds));
+  if (targets.lookups_per_second) {
+    parts.push_back(fmt::format("{:g} lookups a second", *targets.lookups_per_second));
+  }
+  return listed(parts, "at");
+}
+
+std::string describe_node(const Scenario& s) {
+  const model::Machine& node = s.node;
+  return fmt::format("{}, {} of memory, a link of {:g} Gbit/s{}", counted(node.cores, "core"),
+                     human_bytes(node.memory_bytes), s.interconnect_gbits,
+                     s.on_gpus ? fmt::format(", and {} with {} each: {}", counted(node.gpus, "GPU"),
+                                             human_bytes(node.gpu_memory_bytes), node.gpu)
+                               : "");
+}
+
 std::string heading(const PlanView& view) {
   const Scenario& s = view.scenario;
   const model::Network& network = s.network;
-  Rows rows{
-      {"database",
-       fmt::format("{} of {}, {} in all", counted(s.database.count, "record"),
-                   human_bytes(s.database.bytes), human_bytes(s.database.total_bytes()))},
-      {"network", fmt::format("{}: {} Mbit/s down, {} up, {:g} ms a round trip", network.name,
-                              network.down_mbits, network.up_mbits, 1e3 * network.latency_seconds)},
-      {"ranks", fmt::format("{}, each of {} of {}", with_commas(s.ranks),
-                            counted(view.machine.threads, "thread"), view.machine.processor)}};
+  Rows rows{{"database",
+             fmt::format("{} of {}, {} in all", counted(s.database.count, "record"),
+                         human_bytes(s.database.bytes), human_bytes(s.database.total_bytes()))},
+            {"network",
+             fmt::format("{}: {} Mbit/s down, {} up, {:g} ms a round trip", network.name,
+                         network.down_mbits, network.up_mbits, 1e3 * network.latency_seconds)}};
+  if (s.keys > 1) rows.push_back({"lookup", fmt::format("{} at once", counted(s.keys, "key"))});
+  if (s.batch) rows.push_back({"batch", fmt::format("{} a pass", counted(*s.batch, "lookup"))});
+  const model::Machine& node = s.node;
+  const std::string rank = fmt::format("{} of {}", counted(s.threads, "thread"), node.processor);
+  if (s.targets.any()) {
+    rows.push_back({"target", describe_targets(s.targets)});
+    rows.push_back({"ranks", fmt::format("each of {}", rank)});
+  } else {
+    rows.push_back({"ranks", fmt::format("{}, each of {}", with_commas(s.ranks), rank)});
+  }
+  if (s.on_gpus) rows.push_back({"", "or, with a scheme whose scan was timed there, of one GPU"});
+  if (s.targets.any() || !node.is_here) rows.push_back({"node", describe_node(s)});
   if (view.is_projection()) {
-    rows.push_back({"PROJECTION",
-                    "beyond this machine: every node is taken to be like it, with its shards in "
-                    "memory"});
+    rows.push_back(
+        {"PROJECTION",
+         fmt::format("beyond this machine: every node is taken to be like {}, with its shards in "
+                     "memory",
+                     node.is_here ? "it" : "that one")});
   }
   return columns(rows);
 }
@@ -58,7 +83,7 @@ std::string time_table(const PlanView& view) {
          {s.generate, s.upload, s.evaluate, s.download, s.decode, s.hint, s.total()}) {
       row.push_back(time_cell(seconds));
     }
-    row.push_back(times(speedup(candidate, view.scenario)));
+    row.push_back(times(view.speedup(candidate)));
   }
   return columns(rows);
 }
@@ -68,122 +93,94 @@ std::string trust_table(const PlanView& view) {
       {"scheme", "servers", "up", "down", "hint", "set-up", "security", "private as long as"}};
   for (const Candidate& candidate : view.plan.candidates) {
     const Profile& p = candidate.profile;
-    rows.push_back({name_cell(candidate), std::to_string(p.servers), bytes_cell(upload_bytes(p)),
-                    bytes_cell(download_bytes(p)), bytes_cell(p.hint_bytes),
-                    time_cell(candidate.estimate.setup_seconds),
+    const model::Estimate& made = candidate.estimate;
+    rows.push_back({name_cell(candidate), std::to_string(p.servers),
+                    bytes_cell(made.key_bytes + made.query_bytes), bytes_cell(made.reply_bytes),
+                    bytes_cell(p.hint_bytes), time_cell(made.setup_seconds),
                     (candidate.insecure() ? "INSECURE: " : "") + p.security.level,
                     p.security.rests_on});
   }
   return columns(rows);
 }
 
-std::string verdict(const Candidate& candidate, const Scenario& scenario) {
-  const double ratio = speedup(candidate, scenario);
-  const std::string who =
-      fmt::format("{}{}, in {}", candidate.profile.name, candidate.insecure() ? " (INSECURE)" : "",
-                  human_seconds(candidate.total()));
-  const std::string download = human_seconds(scenario.download_seconds());
-  if (ratio <= 1)
-    return fmt::format("{}: no faster than downloading everything ({})", who, download);
-  return fmt::format("{}: {} as fast as downloading everything ({})", who, times(ratio), download);
+/// Its nodes, ranks and GPUs are those of all of a scheme's servers and replicas.
+std::string cluster_table(const PlanView& view) {
+  Rows rows{{"scheme", "nodes", "ranks", "GPUs", "servers x replicas x ranks", "batch", "pass",
+             "wait", "lookups/s", "memory/rank"}};
+  for (const Candidate& candidate : view.plan.candidates) {
+    if (!candidate.estimate.sizing.cluster) continue;
+    const model::Cluster& c = *candidate.estimate.sizing.cluster;
+    rows.push_back({name_cell(candidate), with_commas(candidate.nodes()),
+                    with_commas(candidate.ranks()),
+                    candidate.gpus() > 0 ? with_commas(candidate.gpus()) : "-",
+                    fmt::format("{} x {} x {}", candidate.profile.servers, c.replicas, c.ranks),
+                    with_commas(c.batch), time_cell(c.pass_seconds), time_cell(c.wait_seconds),
+                    figure(c.lookups_per_second()), human_bytes(c.rank_bytes)});
+  }
+  return rows.size() > 1 ? columns(rows) + '\n' : "";
 }
 
-std::string conclusion(const PlanView& view) {
-  const model::Plan& plan = view.plan;
+std::string verdict(const Candidate& candidate, const PlanView& view) {
+  std::string who = candidate.profile.name + (candidate.insecure() ? " (INSECURE)" : "");
+  if (candidate.estimate.sizing.cluster) {
+    who += fmt::format(", on {} with {}", counted(candidate.nodes(), "node"),
+                       counted(candidate.ranks(), candidate.gpus() > 0 ? "GPU" : "rank"));
+  }
+  const double ratio = view.speedup(candidate);
+  return fmt::format("{}, in {}: {} downloading everything ({})", who,
+                     human_seconds(candidate.total()),
+                     ratio <= 1 ? "no faster than" : times(ratio) + " as fast as",
+                     human_seconds(view.scenario.download_seconds()));
+}
+
+std::string when_to_download(const Candidate& winner, const PlanView& view) {
+  if (view.speedup(winner) <= 1) {
+    return "Downloading everything is cheaper: it is as private, and needs only a file server.\n";
+  }
+  return fmt::format(
+      "Downloading everything is cheaper for a client that wants more than {} keys.\n",
+      figure(view.break_even_keys(winner)));
+}
+
+std::string exclusions(const model::Plan& plan) {
   std::string text;
   for (const model::Refusal& refusal : plan.refusals) {
     text += fmt::format("{} cannot serve this database: {}.\n", refusal.scheme, refusal.reason);
   }
+  for (const model::Refusal& miss : plan.misses) {
+    text += fmt::format("{} cannot meet the target: {}.\n", miss.scheme, miss.reason);
+  }
   if (!std::ranges::all_of(plan.candidates, &Candidate::eligible)) {
     text += "A scheme in parentheses cannot win: it needs --insecure, or a higher --max-servers.\n";
-  }
-  const Candidate* winner = plan.winner();
-  if (winner == nullptr) return text + "No scheme qualifies.\n";
-  if (winner->estimate.shard_bytes > view.machine.memory_bytes) {
-    text += fmt::format("Each rank of {} would hold {}, and this machine has {}: add ranks.\n",
-                        winner->profile.name, human_bytes(winner->estimate.shard_bytes),
-                        human_bytes(view.machine.memory_bytes));
-  }
-  text += fmt::format("Fastest: {}.\n", verdict(*winner, view.scenario));
-  if (const Candidate* single = plan.winner(1); single != nullptr && single != winner) {
-    text += fmt::format("With one server: {}.\n", verdict(*single, view.scenario));
   }
   return text;
 }
 
-Json candidate_json(const Candidate& candidate, const Scenario& scenario) {
-  const Profile& p = candidate.profile;
-  const model::Seconds& s = candidate.estimate.seconds;
-  return {{"scheme", p.name},
-          {"parameters", json_of(p.parameters)},
-          {"security", security_label(p.security)},
-          {"insecure", candidate.insecure()},
-          {"trust", p.security.rests_on},
-          {"eligible", candidate.eligible},
-          {"servers", p.servers},
-          {"ranks_per_server", candidate.estimate.ranks_per_server},
-          {"shard_bytes", candidate.estimate.shard_bytes},
-          {"query_bytes", p.servers * p.query_bytes},
-          {"key_bytes", p.servers * p.key_bytes},
-          {"reply_bytes", download_bytes(p)},
-          {"hint_bytes", p.hint_bytes},
-          {"seconds",
-           {{"generate", s.generate},
-            {"upload", s.upload},
-            {"evaluate", s.evaluate},
-            {"download", s.download},
-            {"decode", s.decode},
-            {"latency", s.latency},
-            {"hint", s.hint},
-            {"total", s.total()}}},
-          {"setup_seconds", candidate.estimate.setup_seconds},
-          {"speedup", speedup(candidate, scenario)},
-          {"beats_download", speedup(candidate, scenario) > 1}};
-}
-
-Json name_of(const Candidate* candidate) {
-  return candidate == nullptr ? Json() : Json(candidate->profile.name);
+std::string conclusion(const PlanView& view) {
+  const model::Plan& plan = view.plan;
+  std::string text = exclusions(plan);
+  const Candidate* winner = plan.winner();
+  if (winner == nullptr) return text + "No scheme qualifies.\n";
+  const model::Machine& node = view.scenario.node;
+  if (winner->estimate.shard_bytes > node.memory_bytes) {
+    text += fmt::format("Each rank of {} would hold {}, and {} has {}: add ranks.\n",
+                        winner->profile.name, human_bytes(winner->estimate.shard_bytes),
+                        node.is_here ? "this machine" : "a node", human_bytes(node.memory_bytes));
+  }
+  text += fmt::format("{}: {}.\n", view.scenario.targets.any() ? "Smallest" : "Fastest",
+                      verdict(*winner, view));
+  if (const Candidate* single = plan.winner(1); single != nullptr && single != winner) {
+    text += fmt::format("With one server: {}.\n", verdict(*single, view));
+  }
+  return text + when_to_download(*winner, view);
 }
 
 }  // namespace
 
 std::string PlanView::as_text() const {
   if (plan.candidates.empty()) return fmt::format("{}\n{}", heading(*this), conclusion(*this));
-  return fmt::format("{}\n{}\n{}\n{}", heading(*this), time_table(*this), trust_table(*this),
-                     conclusion(*this));
-}
-
-std::string PlanView::as_json() const {
-  Json schemes = Json::array();
-  for (const Candidate& candidate : plan.candidates)
-    schemes.push_back(candidate_json(candidate, scenario));
-  Json refused = Json::array();
-  for (const model::Refusal& refusal : plan.refusals) {
-    refused.push_back({{"scheme", refusal.scheme}, {"reason", refusal.reason}});
-  }
-  const model::Network& network = scenario.network;
-  const Json all{{"format", "octopir-plan"},
-                 {"format_version", 1},
-                 {"records", scenario.database.count},
-                 {"record_bytes", scenario.database.bytes},
-                 {"database_bytes", scenario.database.total_bytes()},
-                 {"network",
-                  {{"name", network.name},
-                   {"down_mbits", network.down_mbits},
-                   {"up_mbits", network.up_mbits},
-                   {"latency_seconds", network.latency_seconds}}},
-                 {"ranks", scenario.ranks},
-                 {"threads", machine.threads},
-                 {"processor", machine.processor},
-                 {"interconnect_gbits", scenario.interconnect_gbits},
-                 {"queries", scenario.queries},
-                 {"projection", is_projection()},
-                 {"download_seconds", scenario.download_seconds()},
-                 {"winner", name_of(plan.winner())},
-                 {"single_server_winner", name_of(plan.winner(1))},
-                 {"schemes", schemes},
-                 {"refused", refused}};
-  return dump(all, 2) + '\n';
+  return fmt::format("{}\n{}\n{}\n{}{}", heading(*this), time_table(*this), trust_table(*this),
+                     cluster_table(*this), conclusion(*this));
 }
 
 }  // namespace octopir::cli

@@ -1,29 +1,38 @@
 // A plan, as text for people and as JSON.
 #pragma once
 
+#include <cmath>
 #include <string>
 
 #include "model/plan.hpp"
 
 namespace octopir::cli {
 
-/// The machine whose rates stand for every rank's.
-struct Machine {
-  std::string processor;
-  u64 threads = 1;  ///< of a rank
-  u64 cores = 1;
-  u64 memory_bytes = 0;
-};
-
 struct PlanView {
   const model::Scenario& scenario;
   const model::Plan& plan;
-  Machine machine;
+
+  /// In all. With targets they are the winner's, and there are none without a winner.
+  std::optional<u64> ranks() const {
+    if (!scenario.targets.any()) return scenario.ranks;
+    return plan.winner() == nullptr ? std::nullopt : std::optional(plan.winner()->ranks());
+  }
 
   /// Whether this machine could not hold the run that the plan describes.
   bool is_projection() const {
-    return scenario.ranks * machine.threads > machine.cores ||
-           scenario.database.total_bytes() > machine.memory_bytes;
+    const model::Machine& node = scenario.node;
+    return !node.is_here || ranks().value_or(1) * scenario.threads > node.cores ||
+           scenario.database.total_bytes() > node.memory_bytes;
+  }
+
+  /// How many times as fast as downloading everything.
+  double speedup(const model::Candidate& candidate) const {
+    return scenario.download_seconds() / candidate.total();
+  }
+
+  /// The keys beyond which one download is quicker than lookups like this one.
+  double break_even_keys(const model::Candidate& candidate) const {
+    return std::floor(speedup(candidate)) * real(scenario.keys);
   }
 
   std::string as_text() const;

@@ -25,6 +25,9 @@ constexpr double kFirstSetupBudgets = 2;
 /// A smaller database than this shows a scheme's overheads, and not its rate.
 constexpr u64 kFewestRecords = 64;
 
+constexpr u64 kScanBytes = 256 * kMiB;
+constexpr int kScanRepeats = 2;
+
 constexpr auto kModulusKey = "scheme.modulus_bits";
 constexpr u64 kShortestModulusBits = 768;
 
@@ -81,7 +84,7 @@ bool has_option(const SchemeType& type, std::string_view key) {
                              [&](const Option& option) { return "scheme." + option.name == key; });
 }
 
-Rates measure(Settings settings, u64 ranks, Payload& payload) {
+Rates climb_ladder(Settings settings, u64 ranks, Payload& payload) {
   const double server_budget =
       kServerWorkPerThread * omp_get_max_threads() * static_cast<double>(ranks);
   u64 records = top_records(settings, server_budget);
@@ -108,17 +111,14 @@ Rates measure(Settings settings, u64 ranks, Payload& payload) {
   return rates;
 }
 
-Digest cache_name(const Settings& settings, u64 ranks) {
+Digest cache_name(std::string_view subject, u64 ranks) {
   std::error_code ignored;
   const fs::path program = "/proc/self/exe";
   std::string text = fmt::format("{} {}\n{}\n{} {} {} {}\n", fs::file_size(program, ignored),
                                  fs::last_write_time(program, ignored).time_since_epoch().count(),
                                  kernels::processor_name(), kernels::name_of(kernels::isa_cap()),
                                  omp_get_max_threads(), omp_get_num_procs(), ranks);
-  for (const auto& [key, setting] : settings.all()) {
-    text += fmt::format("{} = {}\n", key, setting.value.as_toml());
-  }
-  return sha256(bytes_of(text));
+  return sha256(bytes_of(text.append(subject)));
 }
 
 }  // namespace
@@ -127,21 +127,46 @@ Calibration::Calibration(u64 ranks, bool afresh)
     : ranks_(std::min<u64>(ranks, std::max(omp_get_num_procs() / omp_get_max_threads(), 1))),
       afresh_(afresh) {}
 
-Rates Calibration::rates_of(const Settings& settings) {
-  using Image = std::array<u8, sizeof(Rates)>;
-  const CacheEntry entry("rates", cache_name(settings, ranks_));
-  if (const auto bytes = afresh_ ? std::nullopt : entry.read(sizeof(Rates))) {
-    Image image;
-    std::ranges::copy(*bytes, image.begin());
-    return std::bit_cast<Rates>(image);
-  }
+template <class Value>
+Value Calibration::cached(std::string_view subject, const std::function<Value()>& measure) {
+  Value value{};
+  const ByteSpan image(reinterpret_cast<u8*>(&value), sizeof value);
+  static_assert(std::is_trivially_copyable_v<Value>);
+  const CacheEntry entry("rates", cache_name(subject, ranks_));
+  if (!afresh_ && entry.read_into(image)) return value;
   if (!std::exchange(announced_, true)) {
     note(fmt::format("calibrating on {}, which takes about a second a scheme and is then cached",
                      counted(ranks_ * omp_get_max_threads(), "thread")));
   }
-  const Rates rates = measure(settings, ranks_, payload_);
-  entry.write(std::bit_cast<Image>(rates));
-  return rates;
+  value = measure();
+  entry.write(image);
+  return value;
+}
+
+Rates Calibration::rates_of(const Settings& settings) {
+  std::string subject;
+  for (const auto& [key, setting] : settings.all()) {
+    subject += fmt::format("{} = {}\n", key, setting.value.as_toml());
+  }
+  return cached<Rates>(subject, [&] { return climb_ladder(settings, ranks_, payload_); });
+}
+
+std::vector<ScanRate> Calibration::scan_rates(Scan scan) {
+  struct Rows {
+    std::array<ScanRate, 32> rates;
+    u64 count = 0;
+  };
+  const std::string_view family = family_of(scan);
+  const Rows rows = cached<Rows>(family, [&] {
+    const kernels::Probe& probe =
+        *std::ranges::find(kernels::probes(), family, &kernels::Probe::name);
+    Rows made;
+    for (const kernels::Measurement& row : probe.measure({kScanBytes, kScanRepeats})) {
+      if (const auto rate = scan_rate_in(row)) made.rates.at(made.count++) = *rate;
+    }
+    return made;
+  });
+  return {rows.rates.data(), rows.rates.data() + rows.count};
 }
 
 }  // namespace octopir::model

@@ -1,6 +1,9 @@
 // Measures a scheme's rates on this machine, in about a second, and remembers them.
 #pragma once
 
+#include <functional>
+
+#include "model/machine.hpp"
 #include "model/trial.hpp"
 
 namespace octopir::model {
@@ -17,7 +20,15 @@ class Calibration {
   /// threads and the ranks, and by the executable, the host's processor and OCTOPIR_ISA.
   Rates rates_of(const Settings& settings);
 
+  /// The rows of `octopir bench` for the scan's family, on the threads of one rank. They are cached
+  /// likewise.
+  std::vector<ScanRate> scan_rates(Scan scan);
+
  private:
+  /// From the cache, or else from `measure`. `subject` says what it is of.
+  template <class Value>
+  Value cached(std::string_view subject, const std::function<Value()>& measure);
+
   u64 ranks_;
   bool afresh_;
   bool announced_ = false;

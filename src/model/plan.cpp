@@ -55,6 +55,11 @@ Settings settings_for(const SchemeType& type, const Settings& options) {
   return settings;
 }
 
+bool has_batches(const Scenario& scenario) {
+  return scenario.keys * scenario.blocks_per_key * scenario.batch.value_or(1) > 1 ||
+         scenario.targets.lookups_per_second;
+}
+
 }  // namespace
 
 const Candidate* Plan::winner(u64 servers) const {
@@ -64,7 +69,8 @@ const Candidate* Plan::winner(u64 servers) const {
   return found == candidates.end() ? nullptr : &*found;
 }
 
-Plan make_plan(const Question& question, const RatesOf& rates_of) {
+Plan make_plan(const Question& question, const RatesOf& rates_of,
+               const ScanRatesOf& scan_rates_of) {
   const std::vector<const SchemeType*> types = types_in(question);
   refuse_unknown_options(question.options, types);
 
@@ -84,18 +90,31 @@ Plan make_plan(const Question& question, const RatesOf& rates_of) {
   }
 
   for (Candidate& candidate : plan.candidates) {
-    candidate.estimate =
-        estimate(candidate.profile, rates_of(candidate.settings), question.scenario);
+    Scenario scenario = question.scenario;
+    const std::optional<Scan> scan = scan_of(candidate.profile.name);
+    if (scan && scan_rates_of && scenario.node.is_here && has_batches(scenario)) {
+      scenario.node.scans = scan_rates_of(*scan);
+    }
+    candidate.estimate = estimate(candidate.profile, rates_of(candidate.settings), scenario);
     candidate.eligible = candidate.profile.servers <= question.max_servers &&
                          (question.insecure || !candidate.insecure());
+    const std::string& obstacle = candidate.estimate.sizing.obstacle;
+    if (!obstacle.empty()) plan.misses.push_back({candidate.profile.name, obstacle});
   }
+  std::erase_if(plan.candidates, [](const Candidate& candidate) {
+    return !candidate.estimate.sizing.obstacle.empty();
+  });
   std::ranges::stable_sort(plan.candidates, {}, [](const Candidate& candidate) {
-    return std::pair(!candidate.eligible, candidate.total());
+    return std::tuple(!candidate.eligible, candidate.nodes(), candidate.total());
   });
   return plan;
 }
 
-std::string deck_of(const Candidate& candidate, const Scenario& scenario, u64 threads) {
+std::string deck_of(const Candidate& candidate, const Scenario& scenario) {
+  const Estimate& made = candidate.estimate;
+  const u64 ranks =
+      made.sizing.cluster ? candidate.profile.servers * made.ranks_per_server : scenario.ranks;
+  const u64 records = made.batch * scenario.keys;
   std::string options;
   for (const auto& [key, setting] : candidate.settings.all()) {
     if (key == "scheme.name" || (key == kInsecureKey && !candidate.insecure())) continue;
@@ -112,17 +131,18 @@ record_bytes = {}
 name = "{}"
 {}
 [query]
-random = 1
-
+random = {}
+{}
 [run]
 threads = {}
 warmup = 1
 repeat = 3
 )",
-                     counted(scenario.ranks, "rank"), scenario.network.down_mbits,
-                     scenario.network.up_mbits, human_seconds(candidate.estimate.seconds.evaluate),
-                     human_seconds(candidate.total()), scenario.database.count,
-                     scenario.database.bytes, candidate.profile.name, options, threads);
+                     counted(ranks, "rank"), scenario.network.down_mbits, scenario.network.up_mbits,
+                     human_seconds(made.seconds.evaluate), human_seconds(candidate.total()),
+                     scenario.database.count, scenario.database.bytes, candidate.profile.name,
+                     options, records, records > 1 ? fmt::format("batch = {}\n", records) : "",
+                     scenario.threads);
 }
 
 }  // namespace octopir::model

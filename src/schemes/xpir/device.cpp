@@ -9,19 +9,18 @@ namespace {
 class DeviceScan : public DeviceEvaluation, public Pass {
  public:
   DeviceScan(Device& device, const Geometry& geometry, const lwe::Ring& ring,
-             std::span<const Query> batch, Range rows)
-      : Pass(geometry, ring, batch, rows),
+             const Operands& operands)
+      : Pass(geometry, ring, operands),
         device_(device),
-        sums_(device, vectors() * polynomials() * kSpectrumBytes, "the batch's sums") {
+        sums_(device, vectors() * columns() * kSpectrumBytes, "the batch's sums") {
     sums_.zero();
   }
 
   void scan(const DeviceTile& tile) override {
     std::vector<const u32*> all;
     for (u64 v = 0; v < vectors(); ++v) all.push_back(factors(v, tile.rows.begin));
-    kernels::cuda::spectrum_product(device_,
-                                    {tile.bytes, tile.rows.size(), polynomials(), tile.pitch}, all,
-                                    reinterpret_cast<u32*>(sums_.data()));
+    kernels::cuda::spectrum_product(device_, {tile.bytes, tile.rows.size(), columns(), tile.pitch},
+                                    all, reinterpret_cast<u32*>(sums_.data()));
   }
 
   DeviceBuffer<u8> finish_scan() override { return std::move(sums_); }
@@ -39,7 +38,8 @@ class XpirDeviceServer : public DeviceServer, public HasDeviceSetup {
 
   std::unique_ptr<DeviceEvaluation> begin(Device& device, std::span<const Query> batch,
                                           Range rows) const override {
-    return std::make_unique<DeviceScan>(device, geometry_, ring_, batch, rows);
+    return std::make_unique<DeviceScan>(device, geometry_, ring_,
+                                        Operands{whole_rows(geometry_, rows), batch});
   }
 
   std::unique_ptr<DeviceEvaluation> begin_setup(Device& device, Range rows) const override {

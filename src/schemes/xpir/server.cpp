@@ -8,9 +8,9 @@ namespace {
 
 class Scan : public Evaluation, public Pass {
  public:
-  Scan(const Geometry& geometry, const lwe::Ring& ring, std::span<const Query> batch, Range rows)
-      : Pass(geometry, ring, batch, rows), sums_(vectors()) {
-    for (Bytes& sums : sums_) sums.resize(polynomials() * kSpectrumBytes);
+  Scan(const Geometry& geometry, const lwe::Ring& ring, const Operands& operands)
+      : Pass(geometry, ring, operands), sums_(vectors()) {
+    for (Bytes& sums : sums_) sums.resize(columns() * kSpectrumBytes);
   }
 
   void scan(const Tile& tile) override {
@@ -18,7 +18,7 @@ class Scan : public Evaluation, public Pass {
     for (u64 v = 0; v < vectors(); ++v) {
       all.push_back({factors(v, tile.rows.begin), lwe::words_of(sums_[v]).data()});
     }
-    kernels::spectrum_product({tile.bytes.data(), tile.rows.size(), polynomials()}, all);
+    kernels::spectrum_product({tile.bytes.data(), tile.rows.size(), columns()}, all);
   }
 
   Parts finish_scan() override { return std::move(sums_); }
@@ -27,15 +27,28 @@ class Scan : public Evaluation, public Pass {
   Parts sums_;
 };
 
-class XpirServer : public Server, public HasSetup, public HasTransform {
+class XpirServer : public Server,
+                   public HasShares,
+                   public HasSetup,
+                   public HasSetupShares,
+                   public HasTransform {
  public:
   explicit XpirServer(const Geometry& geometry) : geometry_(geometry) {}
 
   std::unique_ptr<Evaluation> begin(std::span<const Query> batch, Range rows) const override {
-    return std::make_unique<Scan>(geometry_, ring_, batch, rows);
+    return std::make_unique<Scan>(geometry_, ring_, Operands{whole_rows(geometry_, rows), batch});
+  }
+
+  std::unique_ptr<Evaluation> begin_share(std::span<const Query> batch,
+                                          const Share& share) const override {
+    return std::make_unique<Scan>(geometry_, ring_, Operands{share, batch, share.rows.begin});
   }
 
   std::unique_ptr<Evaluation> begin_setup(Range rows) const override { return begin({}, rows); }
+
+  std::unique_ptr<Evaluation> begin_setup_share(const Share& share) const override {
+    return begin_share({}, share);
+  }
 
   std::string kernel(u64 /*batch*/) const override {
     return std::string(kernels::spectrum_variant().name);

@@ -48,9 +48,13 @@ Work work_of(const Geometry& geometry) {
 Profile describe(Blocks blocks, const Settings& settings) {
   const Geometry geometry = geometry_in(blocks, settings);
   const u64 polynomials = geometry.polynomials();
-  const std::vector<Stage> stages{
-      {geometry.rows, polynomials * kSpectrumBytes, Exchange::custom, sizeof(u32)},
-      {.rows = polynomials, .row_bytes = kSpectrumBytes}};
+  const std::vector<Stage> stages{{.rows = geometry.rows,
+                                   .row_bytes = polynomials * kSpectrumBytes,
+                                   .exchange = Exchange::custom,
+                                   .element_bytes = sizeof(u32),
+                                   .column_bytes = kSpectrumBytes,
+                                   .column_output_bytes = kSpectrumBytes},
+                                  {.rows = polynomials, .row_bytes = kSpectrumBytes}};
   return {.parameters = {{"blocks_per_row", geometry.blocks_per_row},
                          {"rows", geometry.rows},
                          {"dimension", kDimension},
@@ -63,6 +67,7 @@ Profile describe(Blocks blocks, const Settings& settings) {
           .reply_bytes = geometry.reply_bytes(),
           .hint_bytes = geometry.hint_bytes(),
           .stages = stages,
+          .selectors = {.bits = 8 * kSpectrumBytes},
           .setup_stages = stages,
           .costs = {{"word_products", geometry.rows * polynomials * kDimension},
                     {"transforms", polynomials}},

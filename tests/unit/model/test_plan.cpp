@@ -1,6 +1,7 @@
 // The planner's arithmetic and choices, with rates that are given and not measured.
 #include <gmock/gmock.h>
 
+#include "model/exchanges.hpp"
 #include "model/plan.hpp"
 #include "schemes/registry.hpp"
 
@@ -69,10 +70,70 @@ TEST(Estimate, DividesOnlyWhatRanksCanShare) {
   EXPECT_NEAR(evaluate(3), 31, 1e-9) << "the smaller group has one rank";
   EXPECT_NEAR(evaluate(8), 20 * 0.3 + 3 + 4, 0.01) << "3 of the 10 rows, and 1 of the 2";
   EXPECT_NEAR(evaluate(1024), 2 + 3 + 4, 0.01) << "ranks beyond the rows are idle";
+}
 
-  // The query twice, the first stage's 200 bytes twice, and the reply once.
-  scenario.interconnect_gbits = 0.008;
-  EXPECT_NEAR(evaluate(1024), 9 + 0.5 + 0.0004 + 0.45, 0.001);
+TEST(Exchanges, SendEachSelectorOnceAndFoldSumsUpATree) {
+  const Profile profile{.query_bytes = 64'000,
+                        .reply_bytes = 1000,
+                        .stages = {{64'000, 1000, Exchange::bit_xor}},
+                        .selectors = {.bits = 8}};
+  const Fabric megabyte_a_second{.gbits = 0.008};
+  const auto seconds = [&](u64 ranks, double queries, const Fabric& fabric) {
+    return exchange_seconds(profile, {ranks, 1}, queries, fabric);
+  };
+  EXPECT_EQ(seconds(1, 1, megabyte_a_second), 0);
+  // The query, seven sums at each of two levels, and the reply.
+  EXPECT_NEAR(seconds(64, 1, megabyte_a_second), 0.064 + 2 * 0.007 + 0.001, 1e-4);
+  EXPECT_NEAR(seconds(64, 10, megabyte_a_second), 0.79, 1e-3);
+  // On two nodes, each one's link is taken to carry half of the first level's 56 sums.
+  EXPECT_NEAR(seconds(64, 1, {.ranks_per_node = 32, .gbits = 0.008}), 0.064 + 0.028 + 0.008, 1e-4);
+}
+
+TEST(Machine, TimesABatchBetweenAndBeyondThoseThatWereTimed) {
+  Machine node{.scan_threads = 2};
+  for (const kernels::Measurement& row :
+       {kernels::Measurement{"XOR scan", "avx2", "4 KiB rows, batch 1", "B/s", 1},
+        kernels::Measurement{"XOR scan", "avx2", "32 KiB rows, batch 1", "B/s", 2},
+        kernels::Measurement{"XOR scan", "avx2", "32 KiB rows, batch 9", "B/s", 3}}) {
+    node.scans.push_back(scan_rate_in(row).value());
+  }
+  const auto seconds = [&](u64 row_bytes, double batch) {
+    return node.seconds_per_byte(Scan::bit_xor, false, row_bytes, batch).value();
+  };
+  EXPECT_DOUBLE_EQ(seconds(100, 1), 2);
+  EXPECT_DOUBLE_EQ(seconds(kMiB, 1), 1);
+  EXPECT_DOUBLE_EQ(seconds(4 * kKiB, 5), 4);
+  EXPECT_DOUBLE_EQ(seconds(4 * kKiB, 18), 12);
+  EXPECT_FALSE(node.seconds_per_byte(Scan::bit_xor, true, 1, 1));
+  EXPECT_FALSE(node.seconds_per_byte(Scan::bytes, false, 1, 1));
+}
+
+/// It takes 1,000 s on one rank, and moves next to nothing.
+Sizing sized(Targets targets, u64 memory_bytes = kGiB) {
+  const Profile profile{
+      .reply_bytes = 1, .stages = {{u64{1} << 20, 1, Exchange::bit_xor}}, .work = {.scan = 1e12}};
+  const Scenario scenario{.database = {u64{1} << 20, 1},
+                          .node = {.cores = 4, .memory_bytes = memory_bytes},
+                          .targets = targets};
+  return estimate(profile, nominal(), scenario).sizing;
+}
+
+TEST(Sizing, TakesTheFewestRanksAndThenWholeNodes) {
+  EXPECT_EQ(sized({.seconds = 1001}).cluster.value().ranks, 1);
+  EXPECT_EQ(sized({.seconds = 400}).cluster.value().ranks, 3);
+  EXPECT_EQ(sized({.seconds = 240}).cluster.value().ranks, 8);
+  EXPECT_EQ(sized({.seconds = 9}).cluster.value().nodes, 28);
+  EXPECT_THAT(sized({.seconds = 0.001}).obstacle, HasSubstr("quickest pass"));
+  EXPECT_THAT(sized({.seconds = 9}, kMiB).obstacle, HasSubstr("memory"));
+}
+
+TEST(Sizing, MeetsARateAndCountsTheWaitForAPassUnderWay) {
+  const Cluster busy = sized({.lookups_per_second = 0.099}).cluster.value();
+  EXPECT_EQ(busy.ranks * busy.replicas, 100);
+  // With p ranks, a pass takes 1000 / p and is under way for 99 / p of the time.
+  const Cluster prompt = sized({.seconds = 10, .lookups_per_second = 0.099}).cluster.value();
+  EXPECT_EQ(prompt.ranks * prompt.replicas, 164);
+  EXPECT_LE(prompt.pass_seconds + prompt.wait_seconds, 10);
 }
 
 TEST(Estimate, TakesTheScansRateAtTheSizeOfANodesShards) {

@@ -5,10 +5,10 @@
 
 namespace octopir::xpir {
 
-Pass::Pass(const Geometry& geometry, const lwe::Ring& ring, std::span<const Query> batch,
-           Range rows)
-    : geometry_(geometry), ring_(ring), batch_(batch), rows_(rows) {
-  if (!batch.empty()) return;
+Pass::Pass(const Geometry& geometry, const lwe::Ring& ring, const Operands& operands)
+    : geometry_(geometry), ring_(ring), operands_(operands) {
+  if (!operands.batch.empty()) return;
+  const Range rows = operands.share.rows;
   masks_.resize(rows.size() * kDimension);
   parallel_for(rows.size(), [&](u64 i) {
     ring.expand(lwe::Words(masks_).subspan(i * kDimension, kDimension), kMasks, rows.begin + i);
@@ -16,12 +16,12 @@ Pass::Pass(const Geometry& geometry, const lwe::Ring& ring, std::span<const Quer
 }
 
 const u32* Pass::factors(u64 vector, u64 row) const {
-  if (batch_.empty()) return &masks_[(row - rows_.begin) * kDimension];
-  return &lwe::words_in(batch_[vector].bytes)[row * kDimension];
+  if (operands_.batch.empty()) return &masks_[(row - operands_.share.rows.begin) * kDimension];
+  return &lwe::words_in(operands_.batch[vector].bytes)[(row - operands_.first_row) * kDimension];
 }
 
 Parts Pass::evaluate(u64 /*stage*/, Range polynomials, const Parts& sums) {
-  const u64 bits = batch_.empty() ? geometry_.hint_bits : geometry_.reply_bits;
+  const u64 bits = operands_.batch.empty() ? geometry_.hint_bits : geometry_.reply_bits;
   const u64 count = polynomials.size();
   Parts parts(sums.size());
   for (Bytes& part : parts) part.resize(count * rounded_bytes(bits));

@@ -10,11 +10,22 @@ namespace octopir::xpir {
 
 static_assert(kernels::kSpectrumPrime == lwe::kQ && kernels::kSpectrumWords == kDimension);
 
+/// What one rank has of a pass.
+struct Operands {
+  Share share;
+  std::span<const Query> batch;  ///< empty for the set-up
+  u64 first_row = 0;             ///< whose spectrum each query starts with
+};
+
+inline Share whole_rows(const Geometry& geometry, Range rows) {
+  return {rows, {0, geometry.polynomials() * kSpectrumBytes}};
+}
+
 /// The first stage's factors, and all that follows that stage. Any bytes are a valid query.
 class Pass : public HasLaterStages, public HasCustomExchange {
  public:
-  /// For the set-up, the batch is empty. The ring outlives the pass.
-  Pass(const Geometry& geometry, const lwe::Ring& ring, std::span<const Query> batch, Range rows);
+  /// The ring outlives the pass.
+  Pass(const Geometry& geometry, const lwe::Ring& ring, const Operands& operands);
 
   /// From the sums' spectra to their rounded coefficients.
   Parts evaluate(u64 stage, Range polynomials, const Parts& sums) override;
@@ -22,8 +33,8 @@ class Pass : public HasLaterStages, public HasCustomExchange {
   void combine(u64 stage, u64 query, ByteView from, ByteSpan into) const override;
 
  protected:
-  u64 vectors() const { return std::max<u64>(batch_.size(), 1); }
-  u64 polynomials() const { return geometry_.polynomials(); }
+  u64 vectors() const { return std::max<u64>(operands_.batch.size(), 1); }
+  u64 columns() const { return operands_.share.columns.size() / kSpectrumBytes; }
 
   /// Those of one vector, from `row` on.
   const u32* factors(u64 vector, u64 row) const;
@@ -31,8 +42,7 @@ class Pass : public HasLaterStages, public HasCustomExchange {
  private:
   Geometry geometry_;
   const lwe::Ring& ring_;
-  std::span<const Query> batch_;
-  Range rows_;
+  Operands operands_;
   std::vector<u32> masks_;  ///< of the rows, in a set-up
 };
 
