@@ -48,7 +48,7 @@ void require_room(const Host& host, const World& world, const Hardware& before) 
   }
 }
 
-Loaded load_next(World world, const Source& source, u64 serial, const Hardware& before) {
+Loaded load_next(World world, const ServedFile& source, u64 serial, const Hardware& before) {
   const Ranks& ranks = world.ranks;
   world.memory_bytes = std::min(world.memory_bytes, survey(ranks).memory_bytes);
   auto host = std::make_unique<Host>(world, source.database, source.settings);
@@ -72,7 +72,8 @@ u64 resident_bytes_of(const Host& host) {
   return shard + setup_bytes_of(host);
 }
 
-std::future<Loaded> start_loading(World world, const Source& source, u64 serial, Hardware before) {
+std::future<Loaded> start_loading(World world, const ServedFile& source, u64 serial,
+                                  Hardware before) {
   const bool beside = granted_callers() == Callers::any_thread && before.gpu.empty();
   if (!beside) note("lookups wait for this load, as it cannot share a GPU or this MPI with them");
   const auto work = [=, caller = std::this_thread::get_id()] {

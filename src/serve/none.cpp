@@ -5,7 +5,7 @@
 
 namespace octopir {
 
-void serve(const World& world, const Source&, const ServerOptions&) {
+void serve(const World& world, const ServedFile&, const ServerOptions&) {
   world.ranks.agree([] { refuse_without_http("serve"); });
 }
 

@@ -104,7 +104,7 @@ void wait_for_load(const Ranks& ranks, Shelf& shelf) {
 
 }  // namespace
 
-void serve(const World& world, const Source& source, const ServerOptions& options) {
+void serve(const World& world, const ServedFile& source, const ServerOptions& options) {
   const Ranks& ranks = world.ranks;
   hear_requests();
   Shelf shelf(world, source, options.watch);

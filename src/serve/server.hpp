@@ -18,6 +18,6 @@ struct ServerOptions {
 
 /// Collective. It returns once SIGTERM, SIGUSR1 or SIGINT has reached rank 0, and the queries that
 /// were under way have been answered. If the ranks are stuck, it ends the process.
-void serve(const World& world, const Source& source, const ServerOptions& options);
+void serve(const World& world, const ServedFile& source, const ServerOptions& options);
 
 }  // namespace octopir

@@ -25,7 +25,7 @@ struct Roll {
 
 }  // namespace
 
-Shelf::Shelf(const World& world, Source source, bool watches)
+Shelf::Shelf(const World& world, ServedFile source, bool watches)
     : world_(world), source_(std::move(source)) {
   const bool first_on_node = world.ranks.on_this_node().leads();
   world.ranks.agree([&] {

@@ -13,7 +13,7 @@ namespace octopir {
 class Shelf {
  public:
   /// Opens the first version. Collective.
-  Shelf(const World& world, Source source, bool watches);
+  Shelf(const World& world, ServedFile source, bool watches);
 
   /// Loads it, and offers it through `front`, which only the leader has. Collective.
   void load_first(Front* front);
@@ -45,7 +45,7 @@ class Shelf {
   void release(u64 serial);
 
   World world_;
-  Source source_;
+  ServedFile source_;
   std::optional<FileWatch> watch_;  ///< on one rank of each node, as each may have its own copy
   std::map<u64, Slot> slots_;       ///< by serial, so the current one is last
   u64 next_serial_ = 1;
