@@ -4,10 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "layout/columns.hpp"
 #include "protocol/wire.hpp"
 #include "results/attributes.hpp"
+#include "results/child.hpp"
 #include "schemes/registry.hpp"
 
 namespace octopir::cli {
@@ -124,6 +126,32 @@ std::string facts_as_table(const DatabaseFile& database, const fs::path& path, b
   }
   if (checked) rows.push_back({"check", "every checksum matches"});
   return columns(rows);
+}
+
+// In a child, because HDF5 can crash or hang on damage.
+u64 signed_version_of(const fs::path& path) {
+  if (!is_hdf5(path)) return 0;
+  const auto read = [&]() -> Bytes {
+    try {
+      const DatabaseFile database(path);
+      return database.signature().empty() ? Bytes{} : copy_of(bytes_of(database.header().version));
+    } catch (const Error&) {
+      return {};
+    }
+  };
+  const auto bytes = in_child({.processor_seconds = 2, .more_memory_bytes = kGiB}, read);
+  u64 version = 0;
+  if (bytes && bytes->size() == sizeof version)
+    std::memcpy(&version, bytes->data(), sizeof version);
+  return version;
+}
+
+void warn_if_older(const DatabaseFile& made, u64 replaced_version) {
+  if (made.header().version >= replaced_version) return;
+  warn(
+      fmt::format("{} had the signed version {}, and now has {}, which clients that saw the former "
+                  "will refuse; give --version-number {}",
+                  made.origin(), replaced_version, made.header().version, replaced_version + 1));
 }
 
 }  // namespace octopir::cli

@@ -19,4 +19,10 @@ std::string facts_as_json(const DatabaseFile& database, bool checked);
 std::string facts_as_table(const DatabaseFile& database, const fs::path& path, bool checked,
                            FactRows rows = {});
 
+/// The version of the signed database at `path`, or 0 if it is anything else.
+u64 signed_version_of(const fs::path& path);
+
+/// For a database that has replaced one of that version.
+void warn_if_older(const DatabaseFile& made, u64 replaced_version);
+
 }  // namespace octopir::cli

@@ -7,6 +7,7 @@
 #include "cli/output.hpp"
 #include "layout/paged.hpp"
 #include "mpi/launch.hpp"
+#include "pack/options.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -53,9 +54,11 @@ void declare(const Parser& parser, PackArguments& a) {
 Status pack_with(const Crew& crew, const PackArguments& arguments) {
   PackOptions options = arguments.options;
   options.header = !arguments.no_header;
+  u64 replaced = 0;
   crew.on_leader([&] {
     if (arguments.columns) options.columns = column_names(*arguments.columns);
     arguments.output.check({options.input == "-" ? "/dev/stdin" : options.input});
+    if (is_paged(options)) replaced = signed_version_of(arguments.output.name());
   });
   if (!crew.leads()) {
     octopir::pack(options, arguments.output.name(), crew);
@@ -63,7 +66,9 @@ Status pack_with(const Crew& crew, const PackArguments& arguments) {
   }
   arguments.output.write_with([&](const fs::path& file) {
     const Findings findings = octopir::pack(options, file, crew);
-    return facts_as_table(DatabaseFile(file), arguments.output.name(), /*checked=*/false, findings);
+    const DatabaseFile made(file);
+    warn_if_older(made, replaced);
+    return facts_as_table(made, arguments.output.name(), /*checked=*/false, findings);
   });
   return Status::done;
 }

@@ -5,6 +5,7 @@ namespace octopir::cli {
 
 Command run_command();
 Command pack_command();
+Command update_command();
 Command synth_command();
 Command info_command();
 Command schemes_command();
@@ -23,6 +24,7 @@ std::vector<Command> commands() {
   return {
       run_command(),
       pack_command(),
+      update_command(),
       synth_command(),
       info_command(),
       schemes_command(),

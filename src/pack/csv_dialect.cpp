@@ -126,12 +126,18 @@ Dialect find_dialect(std::span<const Line> lines, const std::string& name,
 
 Dialect dialect_of_list(std::span<const Line> lines, const PackOptions& options) {
   Dialect dialect;
-  const char separator = options.separator ? separator_from(*options.separator) : kNoSeparator;
+  // A hexadecimal key may have colons, so a count would pass for more of its digits.
+  const bool has_counts = options.key_type == "hex" &&
+                          2 * std::ranges::count_if(lines, is_hash_and_count, &Line::text) >=
+                              std::max<std::ptrdiff_t>(1, std::ssize(lines));
+  const char separator = options.separator ? separator_from(*options.separator)
+                         : has_counts      ? ':'
+                                           : kNoSeparator;
   dialect.syntax = {.separator = separator,
                     .quotes = Quotes::none,
                     .comment = comment_mark(options),
                     .inline_comments = separator == kNoSeparator || is_blank_separator(separator)};
-  dialect.separator_is_guess = !options.separator;
+  dialect.separator_is_guess = !options.separator && options.key_type != "hex";
   dialect.width = usual_width(Sample(lines, dialect.syntax));
   for (const std::string& key : options.keys) {
     dialect.key_columns.push_back(column_number(key).value_or(1) - 1);

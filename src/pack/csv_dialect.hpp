@@ -24,7 +24,8 @@ u64 lines_above_header(const PackOptions& options);
 Dialect find_dialect(std::span<const Line> lines, const std::string& name,
                      const PackOptions& options);
 
-/// For the format `lines`, which has no quotes and no header, and where nothing is guessed.
+/// For the format `lines`, which has no quotes and no header, and where only the colon between a
+/// hash and its count is guessed.
 Dialect dialect_of_list(std::span<const Line> lines, const PackOptions& options);
 
 }  // namespace octopir::csv

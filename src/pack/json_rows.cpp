@@ -109,6 +109,11 @@ Range spelling_of(std::string_view value, std::string_view line) {
 
 }  // namespace
 
+std::optional<std::string> json_field(std::string_view line, const std::string& name) {
+  FieldFinder finder(name);
+  return std::optional<std::string>(finder.find(line));
+}
+
 RowsRead read_json_rows(const PackOptions& options, const VisitRow& visit) {
   TextInput input(options, false);
   RowSink sink(input.name(), options, visit);

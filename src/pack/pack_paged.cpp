@@ -86,7 +86,7 @@ std::vector<Digest> write_blocks(const Crew& crew, const std::optional<DatabaseW
 }  // namespace
 
 void write_pages(const Crew& crew, const ReadEntries& read, const Description& description,
-                 const fs::path& output, const Signer& signer, PageBudget budget) {
+                 const fs::path& output, const MakeSignature& sign, PageBudget budget) {
   const Shape& shape = description.header.shape;
   const SortedEntries entries = sort_entries(crew, read, shape, output, budget.sort_bytes);
   warn_of_outsize_entry(entries.totals, shape);
@@ -100,7 +100,7 @@ void write_pages(const Crew& crew, const ReadEntries& read, const Description& d
       {}, write_blocks(crew, writer, entries, plan, output), description.columns};
   crew.on_leader([&] {
     for (u64 i = 0; i < plan.ranges(); ++i) directory.ranges.push_back(plan.starts[i].word);
-    finish_paged(*writer, directory, signer);
+    finish_paged(*writer, directory, sign);
     writer->commit();
   });
 }

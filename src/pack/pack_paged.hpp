@@ -22,6 +22,6 @@ struct Description {
 /// The leader calls `read`, which may complete its description meanwhile. The other ranks need
 /// only the key rule and the size of parts. Collective.
 void write_pages(const Crew& crew, const ReadEntries& read, const Description& description,
-                 const fs::path& output, const Signer& signer = {}, PageBudget budget = {});
+                 const fs::path& output, const MakeSignature& sign = {}, PageBudget budget = {});
 
 }  // namespace octopir::paged

@@ -11,6 +11,7 @@
 #include "pack/remarks.hpp"
 #include "pack/rows.hpp"
 #include "pack/source.hpp"
+#include "pack/values.hpp"
 
 namespace octopir::paged {
 namespace {
@@ -64,12 +65,15 @@ class InputReader {
     }
     forms_.resize(row.keys.size());
     for (u64 i = 0; i < forms_.size(); ++i) {
-      if (put_key_form(rule_, row.keys[i].value, forms_[i])) continue;
-      fail(Status::bad_input,
-           "line {} of {} has the key {}, which is not hexadecimal; mend or remove that line, or "
-           "check --key, --separator and --key-type",
-           row.line, options_.input == "-" ? "standard input" : options_.input.string(),
-           excerpt(row.keys[i].value));
+      const std::string_view key = row.keys[i].value;
+      if (!put_key_form(rule_, key, forms_[i])) {
+        refuse_key(row, key,
+                   "is not hexadecimal; mend or remove that line, or check --key, --separator and "
+                   "--key-type");
+      }
+      if (rule_.hex && forms_[i].size() < key.size() && is_hash_and_count(key)) {
+        refuse_key(row, key, "seems to be a hash and a count; give --separator :");
+      }
     }
     if (forms_.size() > 1) {
       std::ranges::sort(forms_);
@@ -77,6 +81,11 @@ class InputReader {
     }
     for (const std::string& form : forms_) visit_({form, row.text});
     read_.records += forms_.size();
+  }
+
+  [[noreturn]] void refuse_key(const Row& row, std::string_view key, std::string_view why) const {
+    fail(Status::bad_input, "line {} of {} has the key {}, which {}", row.line,
+         options_.input == "-" ? "standard input" : options_.input.string(), excerpt(key), why);
   }
 
   void add_next(std::string_view record) {

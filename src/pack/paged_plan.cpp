@@ -101,8 +101,7 @@ class Planner {
         next.word = start_of(piece.hash);
         const u64 count = cutter.ranges_before(piece);
         if (count > 0 && starts.size() <= most_ranges_) starts.insert(starts.end(), count, next);
-        ++next.entry;
-        next.offset += piece.bytes;
+        next.pass(piece);
       });
       starts.push_back(next);
     });

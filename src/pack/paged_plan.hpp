@@ -5,12 +5,6 @@
 
 namespace octopir::paged {
 
-struct RangeStart {
-  u64 word = 0;    ///< as the directory has it
-  u64 entry = 0;   ///< the number of its first
-  u64 offset = 0;  ///< of that, among the entries' bytes
-};
-
 struct PagePlan {
   u64 block_bytes = 0;
   u64 pages_per_range = 0;

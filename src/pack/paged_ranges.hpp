@@ -12,6 +12,17 @@ struct [[gnu::packed]] Piece {
   u32 bytes = 0;
 };
 
+struct RangeStart {
+  u64 word = 0;    ///< as the directory has it
+  u64 entry = 0;   ///< the number of its first
+  u64 offset = 0;  ///< of that, among the entries' bytes
+
+  void pass(Piece piece) {
+    ++entry;
+    offset += piece.bytes;
+  }
+};
+
 /// Takes pieces by rising hash. What one range lacks of `aim_bytes`, or has too much, the next
 /// makes up for, even by being empty. None of several pieces has over `most_bytes`, unless their
 /// hashes differ only in the byte that the directory has no room for.

@@ -41,4 +41,7 @@ class RowSink {
 RowsRead read_table_rows(const PackOptions& options, InputFormat format, const VisitRow& visit);
 RowsRead read_json_rows(const PackOptions& options, const VisitRow& visit);
 
+/// The value of a field of one line of JSON, as a key.
+std::optional<std::string> json_field(std::string_view line, const std::string& name);
+
 }  // namespace octopir

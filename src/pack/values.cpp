@@ -55,6 +55,12 @@ bool has_own_colons(std::string_view text) {
   return starts_like(text, "9999-99-99T99:99") || starts_like(text, "9999-99-99 99:99");
 }
 
+bool is_hash_and_count(std::string_view text) {
+  const auto colon = text.find_first_not_of("0123456789abcdefABCDEF");
+  return colon != text.npos && colon >= 16 && text[colon] == ':' && colon + 1 < text.size() &&
+         std::ranges::all_of(text.substr(colon + 1), is_digit);
+}
+
 bool is_value(std::string_view text) {
   text = trimmed(text);
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);

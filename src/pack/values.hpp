@@ -36,6 +36,9 @@ bool is_ip_address(std::string_view text);
 /// A URL, an IPv6 or hardware address, or a date and time: its colons separate no fields.
 bool has_own_colons(std::string_view text);
 
+/// As in lists of breached passwords: sixteen or more hexadecimal digits, a colon and a number.
+bool is_hash_and_count(std::string_view text);
+
 /// A number, a date, a host, a mail address or a path: what a column is hardly ever called.
 bool is_value(std::string_view text);
 

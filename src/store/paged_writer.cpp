@@ -26,13 +26,13 @@ std::vector<Digest> roots_of(const std::vector<Digest>& leaves) {
 }  // namespace
 
 void finish_paged(const DatabaseWriter& writer, const PagedDirectory& directory,
-                  const Signer& signer) {
+                  const MakeSignature& sign) {
   writer.write_checksums(writer.array(kPayload), directory.leaves);
   ArrayWriter(writer, kRanges).append(bytes_of_all(directory.ranges));
   ArrayWriter(writer, kRoots).append(bytes_of_all(roots_of(directory.leaves)));
   if (!directory.columns.empty()) ArrayWriter(writer, kColumns).append(directory.columns);
   const FileMap& map = writer.map();
-  write_signature_room(writer.file(), map, signer ? signer(map.header, writer.digest()) : Bytes{});
+  write_signature_room(writer.file(), map, sign ? sign(map.header, writer.digest()) : Bytes{});
 }
 
 }  // namespace octopir

@@ -6,7 +6,7 @@
 namespace octopir {
 
 /// Makes the signature of a database that is about to take its name.
-using Signer = std::function<Bytes(const Header&, const Digest&)>;
+using MakeSignature = std::function<Bytes(const Header&, const Digest&)>;
 
 struct PagedDirectory {
   std::vector<u64> ranges;
@@ -14,9 +14,9 @@ struct PagedDirectory {
   Bytes columns;
 };
 
-/// Writes the leaves, their roots and the rest of the directory, and with a signer, the signature.
+/// Writes the leaves, their roots and the rest of the directory, and with `sign`, the signature.
 /// The writer is then ready to commit.
 void finish_paged(const DatabaseWriter& writer, const PagedDirectory& directory,
-                  const Signer& signer);
+                  const MakeSignature& sign);
 
 }  // namespace octopir

@@ -5,6 +5,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "layout/paged.hpp"
 
 namespace octopir {
 namespace {
@@ -20,7 +21,8 @@ constexpr std::array<std::string_view, 4> kSizeKeys{"database.records", "databas
 constexpr std::array kTableKeys{"database.key",         "database.separator",  "database.header",
                                 "database.ignore_case", "database.encoding",   "database.comment",
                                 "database.quotes",      "database.header_row", "database.columns",
-                                "database.dataset"};
+                                "database.dataset",     "database.layout",     "database.key_type",
+                                "database.split"};
 
 void refuse_table_keys(const Settings& settings, std::string_view instead) {
   for (const char* key : kTableKeys) {
@@ -30,16 +32,22 @@ void refuse_table_keys(const Settings& settings, std::string_view instead) {
   }
 }
 
-/// A column's name, or its number.
+/// A column's name or its number, or a list of those.
 std::vector<std::string> key_columns_in(const Settings& settings) {
   const auto given = settings.all().find("database.key");
-  if (given != settings.all().end()) {
-    if (const auto* number = std::get_if<std::int64_t>(&given->second.value.held)) {
-      return {std::to_string(*number)};
+  if (given == settings.all().end()) return {};
+  const auto* list = std::get_if<Value::List>(&given->second.value.held);
+  std::vector<std::string> keys;
+  for (const Value& key : list != nullptr ? *list : Value::List{given->second.value}) {
+    const auto* name = std::get_if<std::string>(&key.held);
+    if (name == nullptr && !std::holds_alternative<std::int64_t>(key.held)) {
+      settings.refuse("database.key",
+                      "database.key has {}; give a column's name or number, or a list of those",
+                      key.as_toml());
     }
+    keys.push_back(name != nullptr ? *name : key.as_toml());
   }
-  const std::optional<std::string> name = settings.text("database.key");
-  return name ? std::vector{*name} : std::vector<std::string>{};
+  return keys;
 }
 
 /// A file that is named like a database is taken for one, so that damage is reported, not packed.
@@ -74,7 +82,10 @@ PackOptions input_in(const Settings& settings, const fs::path& path) {
       .quotes = settings.choice("database.quotes", {"rfc", "none", "backslash"}),
       .header = settings.flag("database.header").value_or(true),
       .header_row = settings.integer("database.header_row", 1, kMaxRecords),
-      .columns = settings.texts("database.columns").value_or(std::vector<std::string>{})};
+      .columns = settings.texts("database.columns").value_or(std::vector<std::string>{}),
+      .layout = settings.choice("database.layout", {"paged"}),
+      .key_type = settings.choice("database.key_type", {"text", "hex"}),
+      .split = settings.byte_count("database.split", paged::kMinPartBytes, kMaxRecordBytes)};
   if (!needs_packing(input)) refuse_table_keys(settings, "a database that is packed already");
   return input;
 }
