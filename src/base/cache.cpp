@@ -4,7 +4,6 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "base/log.hpp"
 #include "base/text.hpp"
 
 namespace octopir {
@@ -14,24 +13,15 @@ constexpr std::string_view kMagic = "octopirC";
 constexpr u64 kVersion = 1;
 constexpr u64 kDefaultLimit = 16 * kGiB;
 
-fs::path cache_directory() {
-  for (const auto& [variable, below] : {std::pair{"OCTOPIR_CACHE", ""},
-                                        {"XDG_CACHE_HOME", "octopir"},
-                                        {"HOME", ".cache/octopir"}}) {
-    const char* value = std::getenv(variable);
-    if (value != nullptr && *value != '\0') return fs::path(value) / below;
-  }
-  return {};
-}
-
-u64 limit_bytes() {
+u64 limit_bytes(const std::function<void(std::string_view)>& on_warning) {
   const char* value = std::getenv("OCTOPIR_CACHE_MIB");
   if (value == nullptr || *value == '\0') return kDefaultLimit;
   const char* end = value + std::strlen(value);
   u32 mebibytes = 0;
   const auto parsed = std::from_chars(value, end, mebibytes);
   if (parsed.ec == std::errc{} && parsed.ptr == end) return mebibytes * kMiB;
-  warn(fmt::format("OCTOPIR_CACHE_MIB is '{}', not a whole number; nothing is cached", value));
+  on_warning(
+      fmt::format("OCTOPIR_CACHE_MIB is '{}', not a whole number; nothing is cached", value));
   return 0;
 }
 
@@ -75,8 +65,19 @@ void shrink_to(u64 bytes, const fs::path& replaced) {
 
 }  // namespace
 
-CacheEntry::CacheEntry(std::string_view kind, const Digest& name)
-    : name_(name), path_(cache_directory()) {
+fs::path cache_directory() {
+  for (const auto& [variable, below] : {std::pair{"OCTOPIR_CACHE", ""},
+                                        {"XDG_CACHE_HOME", "octopir"},
+                                        {"HOME", ".cache/octopir"}}) {
+    const char* value = std::getenv(variable);
+    if (value != nullptr && *value != '\0') return fs::path(value) / below;
+  }
+  return {};
+}
+
+CacheEntry::CacheEntry(std::string_view kind, const Digest& name,
+                       std::function<void(std::string_view)> on_warning)
+    : name_(name), path_(cache_directory()), warn_(std::move(on_warning)) {
   if (!path_.empty()) path_ /= fmt::format("{}.{}", hex(name), kind);
 }
 
@@ -111,23 +112,23 @@ bool CacheEntry::read_into(ByteSpan content) const {
         return true;
       }
     }
-    warn(fmt::format("{} is damaged or out of date, and will be replaced", path_.string()));
+    warn_(fmt::format("{} is damaged or out of date, and will be replaced", path_.string()));
   } catch (const Error& error) {
-    warn(fmt::format("going on without the cache: {}", error.what()));
+    warn_(fmt::format("going on without the cache: {}", error.what()));
   }
   return false;
 }
 
 void CacheEntry::write(ByteView content) const {
-  if (path_.empty()) return warn("nothing is cached, as there is no HOME; set OCTOPIR_CACHE");
+  if (path_.empty()) return warn_("nothing is cached, as there is no HOME; set OCTOPIR_CACHE");
   try {
-    const u64 limit = limit_bytes();
+    const u64 limit = limit_bytes(warn_);
     if (limit == 0) return;
     const Bytes header = header_for(content);
     const u64 size = header.size() + content.size();
     if (size > limit) {
-      return warn(fmt::format("not cached: {} is past the cache's {}; raise OCTOPIR_CACHE_MIB",
-                              human_bytes(size), human_bytes(limit)));
+      return warn_(fmt::format("not cached: {} is past the cache's {}; raise OCTOPIR_CACHE_MIB",
+                               human_bytes(size), human_bytes(limit)));
     }
     std::error_code ignored;
     fs::create_directories(path_.parent_path(), ignored);
@@ -138,7 +139,7 @@ void CacheEntry::write(ByteView content) const {
     file.write(content);
     temporary.commit();
   } catch (const Error& error) {
-    warn(fmt::format("not cached: {}; point OCTOPIR_CACHE elsewhere", error.what()));
+    warn_(fmt::format("not cached: {}; point OCTOPIR_CACHE elsewhere", error.what()));
   }
 }
 

@@ -39,7 +39,16 @@ Status answer_on(const AnswerArguments& arguments, const World& world) {
   Wire::Order order;
   std::vector<const Wire::Order*> orders;
   world.ranks.on_leader([&] {
-    order = host.wire().read_query(bytes_of(message), origin);
+    const Wire wire = host.wire().for_files();
+    order = wire.read_query(bytes_of(message), origin);
+    const u64 reply_bytes = wire.form(order.coded_size)->reply_bytes;
+    if (order.queries.size() >
+        std::max<u64>(world.memory_bytes / 4 / reply_bytes, wire.queries())) {
+      fail(Status::environment,
+           "{}: the replies to its {} queries do not fit in memory; the client must ask for less "
+           "at once",
+           origin, order.queries.size());
+    }
     orders.push_back(&order);
     if (const auto why = host.objection_to(order)) fail(Status::bad_input, "{}: {}", origin, *why);
   });

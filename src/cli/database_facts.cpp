@@ -6,6 +6,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "cli/signing.hpp"
 #include "layout/columns.hpp"
 #include "protocol/wire.hpp"
 #include "results/attributes.hpp"
@@ -102,6 +103,7 @@ std::string facts_as_json(const DatabaseFile& database, bool checked) {
   json.update(directory_json(database.header(), database.digest()));
   if (database.header().column_bytes > 0) json["columns"] = column_names_in(database);
   json["file_bytes"] = database.file_bytes();
+  add_signature(json, database.signature(), database.origin());
   json["checked"] = checked;
   for (const Traffic& traffic : traffic_of(database.shape())) {
     json["traffic"][traffic.scheme] = {{"sent_bytes", traffic.sent_bytes},
@@ -124,6 +126,7 @@ std::string facts_as_table(const DatabaseFile& database, const fs::path& path, b
     if (traffic.hint_bytes > 0) text += ", after a hint of " + human_bytes(traffic.hint_bytes);
     rows.push_back({"", text});
   }
+  add_signature(rows, database.signature(), database.origin());
   if (checked) rows.push_back({"check", "every checksum matches"});
   return columns(rows);
 }

@@ -23,9 +23,8 @@ Secret read_secret(const fs::path& path) {
 }
 
 /// A damaged reply is the session's to bear, but a missing file is the user's to mend.
-Arrival read_reply(const std::string& path, const Wire& wire) try {
-  return {.origin = path,
-          .message = read_only_message(path, Kind::reply, wire.reply_message_bytes())};
+Arrival read_reply(const std::string& path, u64 most_bytes) try {
+  return {.origin = path, .message = read_only_message(path, Kind::reply, most_bytes)};
 } catch (const Error& error) {
   if (error.status() != Status::bad_reply) throw;
   return {.origin = path, .failure = error};
@@ -42,10 +41,11 @@ Status decode(const DecodeArguments& arguments) {
   }
   const auto [session, inquiry] =
       Session::resume(read_secret(arguments.secret).reveal(), arguments.secret.string(), warn);
+  const u64 most_bytes = inquiry.errands().most_bytes;
   std::vector<Arrival> arrivals;
   arrivals.reserve(arguments.replies.size());
   for (const std::string& path : arguments.replies) {
-    arrivals.push_back(read_reply(path, session.terms().wire));
+    arrivals.push_back(read_reply(path, most_bytes));
   }
   arguments.output.write(session.finish(inquiry, std::move(arrivals), warn).record());
   return Status::done;

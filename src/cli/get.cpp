@@ -4,7 +4,10 @@
 
 #include "base/log.hpp"
 #include "cli/lookup_arguments.hpp"
+#include "cli/record_json.hpp"
 #include "mpi/launch.hpp"
+#include "net/memory_file.hpp"
+#include "net/servers.hpp"
 #include "protocol/message_file.hpp"
 #include "results/summary.hpp"
 
@@ -18,6 +21,7 @@ struct GetArguments {
   RecordArguments record;
   SchemeArguments scheme;
   RecordOutput output;
+  bool json = false;
   RemoteOptions remote;
 };
 
@@ -27,12 +31,34 @@ void declare(const Parser& parser, GetArguments& a) {
   a.scheme.declare(parser, fmt::format("for URLs, the servers' own; for a file, {}",
                                        describe_default(kOneServerScheme)));
   a.output.declare(parser);
+  parser.flag("--json", a.json, "Give the answer as one line of JSON");
   declare_remote(parser, a.remote);
 }
 
 void check_output(const GetArguments& arguments, std::vector<fs::path> inputs) {
   if (arguments.record.key == "-") inputs.emplace_back("/dev/stdin");
+  if (arguments.record.trust) inputs.push_back(*arguments.record.trust);
   arguments.output.check(inputs);
+}
+
+/// As JSON, a key that is absent has an answer too.
+void write_answer(const GetArguments& arguments, const Directory& directory, const Target& target,
+                  const Fetched& fetched) {
+  if (arguments.json && fetched.problem.empty() && fetched.too_long.empty()) {
+    arguments.output.write(bytes_of(record_json(directory, target, fetched)));
+  }
+  require_records({&target, 1}, {&fetched, 1});
+  if (!arguments.json) arguments.output.write(fetched.record);
+}
+
+/// Holds a file to the publisher's word, as its terms would be held.
+void require_signed(const Directory& database, const Profile& profile, Wishes wishes) {
+  wishes.settings = accepting_weak(Settings());
+  Session session(Informant::public_file, {database.origin()}, std::move(wishes));
+  recall_from_cache(session);
+  session.take({{.origin = database.origin(), .message = write_terms(database, profile, {}, {})}},
+               warn);
+  remember_in_cache(session, warn);
 }
 
 void add_query(const Target& target, const fs::path& database, Settings& settings) {
@@ -45,11 +71,12 @@ void add_query(const Target& target, const fs::path& database, Settings& setting
 Status get_from_file(const GetArguments& arguments, const World& world) {
   const fs::path path = arguments.sources.front();
   Settings settings;
+  Wishes wishes;
   OpenDatabase source{.path = path};
   world.ranks.agree([&] {
     settings = arguments.scheme.choosing("get", {"scheme.", "run.", "faults."}, kOneServerScheme);
-    const Wishes wishes = arguments.record.with(settings);
     if (world.ranks.leads()) {
+      wishes = arguments.record.with(settings);
       check_output(arguments, {path});
       add_query(arguments.record.target(), path, settings);
     }
@@ -62,31 +89,37 @@ Status get_from_file(const GetArguments& arguments, const World& world) {
     require_digest(source.database->digest(), path.string(), wishes);
   });
   Case job = make_case(settings, world, source);
-  for (Target& target : job.targets) target.confidential = arguments.record.key == "-";
+  job.max_bytes = arguments.record.max_bytes;
+  for (Target& target : job.targets) {
+    target.confidential = arguments.record.key == "-";
+    target.max_bytes = job.max_bytes;
+  }
+  world.ranks.on_leader([&] {
+    if (wishes.trust) require_signed(job.database(), job.scheme.profile, wishes);
+  });
   warn_if_weak(job.scheme.profile, warn);
 
   const Outcome outcome = run_case(job, world);
   world.ranks.on_leader([&] {
     if (!outcome.suspects.empty()) warn(describe_suspects(outcome.suspects));
-    if (outcome.failure) throw Error(*outcome.failure);
-    arguments.output.write(outcome.fetched.front().record);
+    if (outcome.failure && outcome.failure->status() != Status::not_found)
+      throw Error(*outcome.failure);
+    write_answer(arguments, job.database(), job.targets.front(), outcome.fetched.front());
   });
   return Status::done;
 }
 
 Status get_from_servers(const GetArguments& arguments) {
   const RemoteOptions& options = arguments.remote;
-  Remote remote(arguments.sources, options);
-  Session session(Informant::every_server, remote.names(),
+  Servers servers(arguments.sources, options,
                   arguments.record.with(arguments.scheme.wishing("get URL", kClientKeys)));
   const std::array targets{arguments.record.target()};
   std::vector<fs::path> inputs(options.token_files.begin(), options.token_files.end());
   if (options.authority) inputs.push_back(*options.authority);
   check_output(arguments, std::move(inputs));
 
-  remote.prepare(session, Need::lookups);
-  const Inquiry inquiry = session.ask(targets, warn);
-  arguments.output.write(session.finish(inquiry, remote.ask(inquiry), warn).record());
+  const Servers::Answered answered = servers.look_up(targets, warn);
+  write_answer(arguments, answered.session->directory(), targets.front(), answered.fetched.front());
   return Status::done;
 }
 

@@ -1,10 +1,10 @@
 #include "cli/lookup_arguments.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "net/credentials.hpp"
 #include "schemes/choice.hpp"
 #include "schemes/registry.hpp"
 #include "study/keys.hpp"
@@ -34,18 +34,6 @@ std::string key_from_standard_input() {
          kLongestKey);
   }
   return std::string(key);
-}
-
-Digest digest_in(const std::string& text) {
-  Digest digest{};
-  bool sound = text.size() == 2 * digest.size();
-  for (u64 i = 0; sound && i < digest.size(); ++i) {
-    const char* pair = &text[2 * i];
-    sound = std::from_chars(pair, pair + 2, digest[i], 16).ptr == pair + 2;
-  }
-  if (sound) return digest;
-  fail(Status::bad_input,
-       "--digest {}: give all 64 hexadecimal digits, as octopir info prints them", text);
 }
 
 Deck deck_of(const SchemeArguments& arguments, const std::string& command) {
@@ -100,6 +88,11 @@ void RecordArguments::declare(const Parser& parser) {
   which.number("--index", index, {0, kMaxRecords}, "Its number, from 0");
   which.text("--key", key, "KEY", "Its key or name, or - to read that from standard input");
   parser.text("--digest", digest, "HEX", "Refuse any database but the one with this digest");
+  const Argument signer = parser.text("--trust", trust, "PUBLIC.pem",
+                                      "Refuse any database that this publisher has not signed");
+  parser.text("--name", name, "NAME", "The name that it must be signed under").needs(signer);
+  parser.size("--max-bytes", max_bytes, {1, kMaxRecordBytes + 1},
+              "Where records are split, fetch this much, whatever the record (default: one part)");
 }
 
 Target RecordArguments::target() const {
@@ -108,7 +101,14 @@ Target RecordArguments::target() const {
 }
 
 Wishes RecordArguments::with(Settings settings) const {
-  return {std::move(settings), digest ? std::optional(digest_in(*digest)) : std::nullopt};
+  Wishes wishes{.settings = std::move(settings), .max_bytes = max_bytes};
+  if (digest) wishes.digest = digest_in(*digest);
+  if (digest && !wishes.digest) {
+    fail(Status::bad_input,
+         "--digest {}: give all 64 hexadecimal digits, as octopir info prints them", *digest);
+  }
+  if (trust) wishes.trust = {public_key_in(bytes_of(read_pem(*trust)), trust->string()), name};
+  return wishes;
 }
 
 void SchemeArguments::declare(const Parser& parser, const std::string& default_scheme) {
@@ -148,7 +148,8 @@ std::string describe_default(const std::string& for_one_server) {
 void declare_remote(const Parser& parser, RemoteOptions& options) {
   parser.text("--ca", options.authority, "PEM", "Trust these certificates, and not the system's");
   parser.number("--timeout", options.timeout_seconds, {1, 1'000'001},
-                fmt::format("Seconds for each request (default {})", options.timeout_seconds));
+                fmt::format("Seconds for each request, or that a download may stall (default {})",
+                            options.timeout_seconds));
   parser.texts("--token-file", options.token_files, "FILE",
                "A bearer token; give one for each URL, in order");
 }

@@ -8,17 +8,21 @@
 
 namespace octopir::cli {
 
-/// --index or --key, and --digest
+/// --index or --key, and what is asked of the database: --digest, --trust, --name and --max-bytes
 struct RecordArguments {
   std::optional<u64> index;
   std::optional<std::string> key;
   std::optional<std::string> digest;
+  std::optional<fs::path> trust;
+  std::optional<std::string> name;
+  std::optional<u64> max_bytes;
 
   void declare(const Parser& parser);
 
   /// It may read standard input.
   Target target() const;
 
+  /// It reads the file of --trust.
   Wishes with(Settings settings) const;
 };
 

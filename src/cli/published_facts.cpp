@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "cli/database_facts.hpp"
+#include "cli/signing.hpp"
 #include "layout/packed.hpp"
 #include "results/attributes.hpp"
 
@@ -31,7 +32,7 @@ void PublishedFacts::list_files(const Directory& directory) {
 
 std::string PublishedFacts::as_json() const {
   const Profile& profile = terms.scheme.profile;
-  Json json{{"message_version", kMessageVersion},
+  Json json{{"message_version", terms.wire.version()},
             {"scheme", profile.name},
             {"parameters", json_of(profile.parameters)},
             {"security", security_label(profile.security)},
@@ -42,6 +43,7 @@ std::string PublishedFacts::as_json() const {
             {"reply_message_bytes", terms.wire.reply_message_bytes()},
             {"fingerprint", hex(terms.wire.subject().fingerprint)}};
   json.update(directory_json(terms.head.header, terms.head.digest));
+  add_signature(json, terms.signature, terms.origin);
   json["checked"] = checked;
   for (u64 index = 0; const Entry& file : files) {
     json["files"].push_back({{"index", index++}, {"name", file.name}, {"bytes", file.bytes}});
@@ -61,6 +63,7 @@ std::string PublishedFacts::as_table() const {
                                   human_bytes(terms.wire.query_message_bytes()),
                                   human_bytes(terms.wire.reply_message_bytes()))});
   rows.push_back({"hint", profile.hint_bytes > 0 ? human_bytes(profile.hint_bytes) : "none"});
+  add_signature(rows, terms.signature, terms.origin);
   if (checked) rows.push_back({"check", "the directory and the hint match the terms"});
   if (files.empty()) return columns(rows);
 

@@ -7,6 +7,7 @@ Command run_command();
 Command pack_command();
 Command update_command();
 Command synth_command();
+Command sign_command();
 Command info_command();
 Command schemes_command();
 Command get_command();
@@ -26,6 +27,7 @@ std::vector<Command> commands() {
       pack_command(),
       update_command(),
       synth_command(),
+      sign_command(),
       info_command(),
       schemes_command(),
       get_command(),

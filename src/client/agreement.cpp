@@ -3,13 +3,10 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "client/ballot.hpp"
 
 namespace octopir {
 namespace {
-
-u64 limit_in(const Wishes& wishes) {
-  return wishes.settings.byte_count("run.memory_bytes", 1).value_or(kDefaultClientBytes);
-}
 
 void require_distinct(std::span<const Arrival> arrivals) {
   std::map<std::string, const Arrival*> marked;
@@ -21,31 +18,21 @@ void require_distinct(std::span<const Arrival> arrivals) {
   }
 }
 
-/// Why a server has no vote, if it has none.
-std::optional<Error> disqualification(const Arrival& arrival, const Wishes& wishes) try {
-  if (arrival.failure || !wishes.digest) return arrival.failure;
-  const Opened opened(arrival.message, Kind::terms, arrival.origin);
-  require_digest(opened.subject().database, arrival.origin, wishes);
-  return std::nullopt;
-} catch (const Error& error) {
-  return error;
-}
-
-Error disagreement(ByteView message, const std::string& origin, const Terms& others) {
-  try {
-    const Subject theirs = Opened(message, Kind::terms, origin).subject();
-    const Subject& ours = others.wire.subject();
-    if (theirs.database != ours.database) {
-      fail(Status::bad_input,
-           "{} holds another database (digest {}) than {} ({}); every server needs the same one",
-           origin, abbreviated(theirs.database), others.origin, abbreviated(ours.database));
-    }
-    fail(Status::bad_input, "{} has {} than {}; start every server with the same options", origin,
-         theirs == ours ? "another hint or directory" : "another scheme or other parameters",
-         others.origin);
-  } catch (const Error& error) {
-    return error;
+Error disagreement(const Ballot& ballot, const Terms& others) {
+  const Subject& theirs = ballot.offers.front().shared.subject;
+  const Subject& ours = others.wire.subject();
+  if (theirs.database != ours.database) {
+    return {Status::bad_input,
+            fmt::format("{} holds another database (digest {}) than {} ({}); every server needs "
+                        "the same one",
+                        ballot.origin, abbreviated(theirs.database), others.origin,
+                        abbreviated(ours.database))};
   }
+  return {Status::bad_input,
+          fmt::format(
+              "{} has {} than {}; start every server with the same options", ballot.origin,
+              theirs == ours ? "another hint or directory" : "another scheme or other parameters",
+              others.origin)};
 }
 
 /// Servers that collude could outvote an honest one, and name a scheme that they can break
@@ -66,51 +53,90 @@ void refuse_downgrade(ByteView message, const std::string& origin, const Terms& 
        majority.scheme.profile.replies_needed - 1);
 }
 
-}  // namespace
+/// An offer that some servers share.
+struct Candidate {
+  const Offer* offer = nullptr;
+  std::vector<u64> servers;
+};
 
-void require_digest(const Digest& found, const std::string& origin, const Wishes& wishes) {
-  if (wishes.digest.value_or(found) == found) return;
-  fail(Status::bad_reply,
-       "{} holds another database than the one asked for: its digest is {}, not {}; check the "
-       "source and the digest",
-       origin, hex(found), hex(*wishes.digest));
+/// The most widely held first, and otherwise in the servers' own order.
+std::vector<Candidate> candidates_in(std::span<const Ballot> ballots) {
+  std::vector<Candidate> candidates;
+  for (u64 server = 0; server < ballots.size(); ++server) {
+    for (const Offer& offer : ballots[server].offers) {
+      auto same = std::ranges::find(candidates, offer.shared,
+                                    [](const Candidate& one) { return one.offer->shared; });
+      if (same == candidates.end()) same = candidates.insert(same, {&offer});
+      if (same->servers.empty() || same->servers.back() != server) same->servers.push_back(server);
+    }
+  }
+  std::ranges::stable_sort(candidates, std::greater{},
+                           [](const Candidate& one) { return one.servers.size(); });
+  return candidates;
 }
 
-Terms accept_terms(const Arrival& arrival, const Wishes& wishes) {
-  if (const auto why = disqualification(arrival, wishes)) throw Error(*why);
-  return read_terms(arrival.message, arrival.origin, wishes.settings);
+Agreement agreement_on(const Candidate& candidate, std::span<const Ballot> ballots,
+                       const Wishes& wishes) {
+  const Ballot& first = ballots[candidate.servers.front()];
+  Agreement agreed{terms_of(*candidate.offer, first.origin, wishes.settings), candidate.servers};
+  for (const u64 server : candidate.servers) {
+    for (const Offer& offer : ballots[server].offers) {
+      if (offer.shared == candidate.offer->shared) agreed.terms.wire.narrow(offer.limits);
+    }
+  }
+  if (wishes.trust) agreed.statement = first.statements.at(agreed.terms.head.digest);
+  return agreed;
+}
+
+bool is_majority(const std::vector<u64>& servers, std::span<const Ballot> ballots) {
+  const auto votes = [](const Ballot& ballot) { return !ballot.offers.empty(); };
+  return 2 * servers.size() > static_cast<u64>(std::ranges::count_if(ballots, votes));
+}
+
+/// The newest version that a majority and enough servers have. If there is none, the most widely
+/// held, whose faults the caller reports.
+Agreement elect(std::span<const Ballot> ballots, const Wishes& wishes) {
+  const std::vector<Candidate> candidates = candidates_in(ballots);
+  if (candidates.empty()) throw Error(ballots.front().objection.value());
+  std::optional<Agreement> newest;
+  for (const Candidate& candidate : candidates) {
+    if (!is_majority(candidate.servers, ballots)) break;
+    try {
+      Agreement agreed = agreement_on(candidate, ballots, wishes);
+      const u64 needed = std::min<u64>(agreed.terms.scheme.profile.replies_needed, ballots.size());
+      if (agreed.servers.size() < needed) continue;
+      if (!newest || agreed.terms.head.header.version > newest->terms.head.header.version) {
+        newest = std::move(agreed);
+      }
+    } catch (const Error&) {
+      continue;  // another version may do
+    }
+  }
+  return newest ? std::move(*newest) : agreement_on(candidates.front(), ballots, wishes);
+}
+
+}  // namespace
+
+Agreement accept_terms(const Arrival& arrival, const Wishes& wishes, const Memory& memory,
+                       const Warn& warn) {
+  return elect(ballots_of({&arrival, 1}, wishes, memory, warn), wishes);
 }
 
 Agreement agree_on_terms(std::span<const Arrival> arrivals, const Wishes& wishes,
-                         const Warn& warn) {
+                         const Memory& memory, const Warn& warn) {
   require_distinct(arrivals);
-  std::vector<std::optional<Error>> excluded;
-  std::vector<const Arrival*> voters;
-  for (const Arrival& arrival : arrivals) {
-    if (!excluded.emplace_back(disqualification(arrival, wishes))) voters.push_back(&arrival);
-  }
-  if (voters.empty()) throw Error(*excluded.at(0));
-
-  const auto votes = [&](const Arrival* offer) -> u64 {
-    return std::ranges::count(voters, offer->message, &Arrival::message);
-  };
-  const Arrival* best = std::ranges::max(voters, {}, votes);
-  Agreement agreed{accept_terms(*best, wishes)};
+  const std::vector<Ballot> ballots = ballots_of(arrivals, wishes, memory, warn);
+  Agreement agreed = elect(ballots, wishes);
   const Terms& terms = agreed.terms;
 
   std::vector<Error> failures;
-  for (u64 server = 0; server < arrivals.size(); ++server) {
-    const Arrival& arrival = arrivals[server];
-    if (excluded[server]) {
-      failures.push_back(*excluded[server]);
-    } else if (arrival.message == terms.message) {
-      agreed.servers.push_back(server);
-      continue;
-    } else {
-      failures.push_back(disagreement(arrival.message, arrival.origin, terms));
-      if (2 * votes(best) <= voters.size()) throw Error(failures.back());  // there is no majority
-    }
-    refuse_downgrade(arrival.message, arrival.origin, terms, wishes.settings);
+  for (u64 server = 0; server < ballots.size(); ++server) {
+    if (std::ranges::binary_search(agreed.servers, server)) continue;
+    const Ballot& ballot = ballots[server];
+    failures.push_back(ballot.objection ? *ballot.objection : disagreement(ballot, terms));
+    if (!ballot.offers.empty() && !is_majority(agreed.servers, ballots))
+      throw Error(failures.back());
+    refuse_downgrade(arrivals[server].message, ballot.origin, terms, wishes.settings);
   }
   const Profile& profile = terms.scheme.profile;
   if (profile.servers != arrivals.size()) {
@@ -138,34 +164,6 @@ void bear_failures(std::span<const Error> failures, u64 left, const Profile& pro
   if (profile.replies_needed == profile.servers) throw Error(failures.front());
   fail(failures.front().status(), "{} of {} servers can be used, and {} needs {}: {}", left,
        profile.servers, profile.name, profile.replies_needed, failures.front().what());
-}
-
-void require_affordable(const Terms& terms, const Wishes& wishes) {
-  const u64 limit = limit_in(wishes);
-  const u64 servers = terms.scheme.profile.servers;
-  u64 left = limit;
-  for (const auto& [count, bytes] : {std::pair{u64{1}, terms.directory.content_bytes},
-                                     {1, terms.hint.content_bytes},
-                                     {servers, terms.wire.query_message_bytes()},
-                                     {servers, terms.wire.reply_message_bytes()}}) {
-    if (bytes > left / count) {
-      fail(Status::bad_input,
-           "{}: a lookup takes a directory of {}, a hint of {}, and for each server a query of {} "
-           "and a reply of {}; that is past the limit of {}, which --set run.memory_bytes raises",
-           terms.origin, human_bytes(terms.directory.content_bytes),
-           human_bytes(terms.hint.content_bytes), human_bytes(terms.wire.query_message_bytes()),
-           human_bytes(terms.wire.reply_message_bytes()), human_bytes(limit));
-    }
-    left -= count * bytes;
-  }
-}
-
-void require_affordable(const Terms& terms, const Download& download, const Wishes& wishes) {
-  if (download.content_bytes <= limit_in(wishes)) return;
-  fail(Status::bad_input,
-       "{}: its {} of {} is past the limit of {}, which --set run.memory_bytes raises",
-       terms.origin, download.name, human_bytes(download.content_bytes),
-       human_bytes(limit_in(wishes)));
 }
 
 }  // namespace octopir

@@ -16,6 +16,7 @@ struct Errand {
 /// Requests that can go out together, each for a message of one kind.
 struct Errands {
   Kind kind{};
+  std::string route;  ///< over HTTP, what follows the server's URL
   std::vector<Errand> list;
   u64 most_bytes = 0;  ///< of each response
 
@@ -35,6 +36,8 @@ struct Arrival {
 
   /// Whatever else tells who answered, such as an address. Servers that share one are twins.
   std::vector<std::string> marks;
+
+  unsigned http_status = 0;  ///< 0 if there was none. Any refusal is a `failure` too.
 };
 
 }  // namespace octopir

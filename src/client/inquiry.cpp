@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "client/session.hpp"
+#include "protocol/routes.hpp"
 
 namespace octopir {
 namespace {
@@ -11,13 +12,15 @@ namespace {
 /// The replies that have come, each matched to the query message that it answers.
 class Inbox {
  public:
-  Inbox(const Terms& terms, u64 queries)
-      : replies(queries, std::vector<std::optional<Reply>>(terms.scheme.profile.servers)),
+  Inbox(const Terms& terms, const Retrieval& retrieval)
+      : replies(retrieval.queries(),
+                std::vector<std::optional<Reply>>(terms.scheme.profile.servers)),
         origins(terms.scheme.profile.servers),
-        wire_(terms.wire) {}
+        wire_(terms.wire),
+        coded_size_(retrieval.coded_size()) {}
 
-  void expect(u64 server, const Digest& seal, u64 first_query) {
-    awaited_.insert({{server, seal}, first_query});
+  void expect(u64 server, const Digest& seal, Range queries) {
+    awaited_.insert({{server, seal}, queries});
   }
 
   /// A reply that is damaged, or answers another query, is Status::bad_reply and changes nothing.
@@ -31,7 +34,11 @@ class Inbox {
     const Name name{server, delivery.query_seal};
     const auto query = awaited_.lower_bound(name);
     if (query == awaited_.end() || query->first != name) refuse_unawaited(arrival.origin, name);
-    for (u64 q = query->second; Reply & reply : delivery.replies) {
+    if (delivery.coded_size != coded_size_ || delivery.replies.size() != query->second.size()) {
+      fail(Status::bad_reply, "{}: malformed: it does not hold one reply for each query",
+           arrival.origin);
+    }
+    for (u64 q = query->second.begin; Reply & reply : delivery.replies) {
       replies[q++][server] = std::move(reply);
     }
     awaited_.erase(query);
@@ -62,7 +69,8 @@ class Inbox {
   }
 
   const Wire& wire_;
-  std::multimap<Name, u64> awaited_;  ///< queries without randomness are all the same
+  u64 coded_size_;
+  std::multimap<Name, Range> awaited_;  ///< queries without randomness are all the same
   std::set<Name> answered_;
 };
 
@@ -76,37 +84,49 @@ std::string absence_of(const std::set<u64>& servers) {
 
 }  // namespace
 
-Secret as_secret(Bytes message) {
-  Secret secret(message.size());
-  std::ranges::copy(message, secret.reveal().begin());
-  wipe(message);
-  return secret;
-}
-
 Errands Inquiry::errands() const {
-  const Profile& profile = terms_->scheme.profile;
-  Errands errands{.kind = Kind::reply, .most_bytes = terms_->wire.reply_message_bytes()};
+  const Wire& wire = terms_->wire;
+  const u64 longest = sent_.empty() ? 0 : sent_.front().queries.size();
+  Errands errands{
+      .kind = Kind::reply,
+      .route = path_of({wire.version(), Kind::reply, terms_->head.digest}),
+      .most_bytes = wire.reply_message_bytes(*wire.form(retrieval_.coded_size()), longest) +
+                    wire.slack_bytes()};
   for (const Sent& sent : sent_) {
     if (!sent.message.empty()) errands.list.push_back({sent.server, sent.message});
   }
   // One reply more than decoding needs is the fewest that show up a liar.
-  if (retrieval_.queries() == terms_->wire.queries()) errands.enough = profile.replies_needed + 1;
+  if (retrieval_.queries() == longest) errands.enough = terms_->scheme.profile.replies_needed + 1;
   return errands;
 }
 
 Inquiry Session::ask(std::span<const Target> targets, const Warn& warn) const {
-  const Wire& wire = terms_->wire;
+  if (statement_) require_current(*statement_, terms_->origin);
   warn_if_weak(terms_->scheme.profile, warn);
-  Inquiry inquiry(*terms_, Retrieval(terms_->scheme, *directory_, targets));
+  Inquiry inquiry(*terms_, Retrieval(terms_->scheme, *directory_, targets, wishes_.max_bytes));
+  const Wire& wire = terms_->wire;
+  const Form& form = *wire.form(inquiry.retrieval_.coded_size());
   std::vector<std::vector<Query>> queries = inquiry.retrieval_.make_queries({hint_});
   for (const u64 server : usable_) {
     const std::vector<Query> mine = std::move(queries[server]);
-    for (u64 first = 0; first < mine.size(); first += wire.queries()) {
-      Bytes message = wire.write_query(server, std::span(mine).subspan(first, wire.queries()));
-      inquiry.sent_.push_back({server, first, seal_of(message), std::move(message)});
+    for (Range part; part.end < mine.size();) {
+      part = {part.end, std::min<u64>(part.end + form.queries.end - 1, mine.size())};
+      Bytes message = wire.write_query(server, std::span(mine).subspan(part.begin, part.size()),
+                                       form.coded_size);
+      inquiry.sent_.push_back({server, part, seal_of(message), std::move(message)});
     }
   }
   return inquiry;
+}
+
+bool Session::must_start_again(std::span<const Arrival> arrivals, u64 attempt) const {
+  bool gone = false;
+  std::set<u64> sound(usable_.begin(), usable_.end());
+  for (const Arrival& arrival : arrivals) {
+    gone = gone || arrival.http_status == kGone;
+    if (arrival.server && arrival.failure) sound.erase(*arrival.server);
+  }
+  return attempt < kMostRestarts && gone && sound.size() <= terms_->scheme.profile.replies_needed;
 }
 
 void Session::require_possible(const Inquiry& inquiry) const {
@@ -117,43 +137,14 @@ void Session::require_possible(const Inquiry& inquiry) const {
   }
 }
 
-Secret Session::save(const Inquiry& inquiry) const {
-  std::vector<Digest> seals(terms_->scheme.profile.servers);
-  for (const Inquiry::Sent& sent : inquiry.sent_) seals[sent.server] = sent.seal;
-  const Secret saved = inquiry.retrieval_.save();
-  std::vector<MessageField> fields{Sized{terms_->message}};
-  for (const Digest& query : seals) fields.emplace_back(ByteView(query));
-  fields.emplace_back(Sized{saved.reveal()});
-  return as_secret(seal(Kind::secret, terms_->wire.subject(), fields));
-}
-
-std::pair<Session, Inquiry> Session::resume(ByteView secret, const std::string& origin,
-                                            const Warn& warn) {
-  Opened opened(secret, Kind::secret, origin);
-  Session session(Informant::one_server, {}, {Settings()});
-  session.terms_ =
-      std::make_unique<Terms>(read_terms(opened.sized(), origin, accepting_weak(Settings())));
-  const Terms& terms = *session.terms_;
-  opened.require(terms.wire.subject());
-  warn_if_weak(terms.scheme.profile, warn);
-
-  std::vector<Inquiry::Sent> sent;
-  while (sent.size() < terms.scheme.profile.servers)
-    sent.push_back({sent.size(), 0, opened.digest()});
-  Inquiry inquiry(terms, Retrieval(terms.scheme, terms.head.shape(), opened.sized(), origin));
-  inquiry.sent_ = std::move(sent);
-  opened.finish();
-  return {std::move(session), std::move(inquiry)};
-}
-
 LookupResults Session::finish(const Inquiry& inquiry, std::vector<Arrival> arrivals,
                               const Warn& warn) const {
   require_possible(inquiry);
   const Profile& profile = terms_->scheme.profile;
-  Inbox inbox(*terms_, inquiry.retrieval_.queries());
+  Inbox inbox(*terms_, inquiry.retrieval_);
   std::set<u64> asked;
   for (const Inquiry::Sent& sent : inquiry.sent_) {
-    inbox.expect(sent.server, sent.seal, sent.first_query);
+    inbox.expect(sent.server, sent.seal, sent.queries);
     asked.insert(sent.server);
   }
 
@@ -177,7 +168,8 @@ LookupResults Session::finish(const Inquiry& inquiry, std::vector<Arrival> arriv
                     profile.servers, profile.name, profile.replies_needed));
   }
   if (missing.size() > failures.size()) warn(absence_of(missing));
-  if (left < profile.servers && left == profile.replies_needed) {
+  if (left < profile.servers && left == profile.replies_needed &&
+      !layout_of(terms_->head.shape()).proves_blocks()) {
     warn("with no reply to spare, a server that lies could go unnoticed");
   }
 

@@ -15,6 +15,7 @@ void require_records(std::span<const Target> targets, std::span<const Fetched> f
          problem);
   }
   for (u64 i = 0; i < targets.size(); ++i) {
+    if (!fetched[i].too_long.empty()) fail(Status::bad_input, "{}", fetched[i].too_long);
     if (fetched[i].found) continue;
     // A list of keys is one that is absent, which must not pass for "none of them is there".
     if (targets[i].key.value_or("").find_first_of("\r\n") != std::string::npos) {

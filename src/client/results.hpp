@@ -8,10 +8,11 @@
 namespace octopir {
 
 struct Fetched {
-  Bytes record;         ///< as decoded
-  bool found = false;   ///< whether the database has such a record; look at `problem` first
-  std::string problem;  ///< why the replies are wrong or too few; empty if they are not
-  u64 query_bytes = 0;  ///< of the scheme's queries that carried it, over all servers
+  Bytes record;          ///< as decoded
+  bool found = false;    ///< whether the database has such a record; look at `problem` first
+  std::string problem;   ///< why the replies are wrong or too few; empty if they are not
+  std::string too_long;  ///< why a record that was found has not come whole; empty if it has
+  u64 query_bytes = 0;   ///< of the scheme's queries that carried it, over all servers
   u64 reply_bytes = 0;
 };
 

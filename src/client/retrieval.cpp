@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "protocol/wire.hpp"
-
 namespace octopir {
 namespace {
 
@@ -22,13 +20,19 @@ std::string problem_of(Step step) {
 }  // namespace
 
 Retrieval::Retrieval(const Scheme& scheme, const Directory& directory,
-                     std::span<const Target> targets)
+                     std::span<const Target> targets, std::optional<u64> max_bytes)
     : scheme_(&scheme), shape_(directory.shape()) {
   const Layout& layout = layout_of(shape_);
-  for (const Target& target : targets) {
+  if (layout.proves_blocks()) directory_ = &directory;
+  if (!max_bytes && !targets.empty()) {
+    max_bytes = std::ranges::max_element(targets, {}, &Target::max_bytes)->max_bytes;
+  }
+  each_ = blocks_for(shape_, max_bytes);
+  for (Target target : targets) {
+    target.max_bytes = max_bytes;
     const bool possible = !objection_to(target, directory.header());
     add(possible ? layout.address_of(directory, target)
-                 : Address{target, {}, std::vector<u64>(layout.blocks_per_lookup())});
+                 : Address{target, {}, std::vector<u64>(each_)});
   }
 }
 
@@ -37,7 +41,9 @@ void Retrieval::add(Address address) {
   addresses_.push_back(std::move(address));
 }
 
-u64 Retrieval::queries() const { return queries_for(scheme_->profile, shape_, addresses_.size()); }
+u64 Retrieval::queries() const {
+  return ceil_div(wanted_.size(), scheme_->profile.blocks_per_query);
+}
 
 Range Retrieval::blocks_of_query(u64 query) const {
   return Range{query, query + 1}
@@ -47,8 +53,7 @@ Range Retrieval::blocks_of_query(u64 query) const {
 
 Range Retrieval::lookups_of(u64 query) const {
   const Range blocks = blocks_of_query(query);
-  const u64 each = layout_of(shape_).blocks_per_lookup();
-  return {blocks.begin / each, ceil_div(blocks.end, each)};
+  return {blocks.begin / each_, ceil_div(blocks.end, each_)};
 }
 
 Wanted Retrieval::wanted_by(u64 query) const {
@@ -88,6 +93,34 @@ LookupResults Retrieval::give_up(const AllReplies& replies, const std::string& p
   return results;
 }
 
+// Shares carry the same bytes whichever of them were wanted, so all of those are checked.
+void Retrieval::verify(u64 query, const Decoded& decoded) const {
+  const Layout& layout = layout_of(shape_);
+  for (const Carried& run : decoded.carried) layout.verify(*directory_, run.first_block, run.bytes);
+  if (!decoded.carried.empty()) return;
+  for (u64 i = 0; const u64 block : wanted_by(query)) {
+    layout.verify(*directory_, block, decoded.blocks.at(i++));
+  }
+}
+
+void Retrieval::extract(LookupResults& results) const {
+  for (u64 i = 0; i < addresses_.size(); ++i) {
+    Fetched& fetched = results.fetched[i];
+    if (!fetched.problem.empty()) continue;
+    fetched.problem = problem_of([&] {
+      try {
+        std::optional<Bytes> record = layout_of(shape_).extract(
+            shape_, addresses_[i], std::span(results.blocks).subspan(i * each_, each_));
+        fetched.found = record.has_value();
+        fetched.record = std::move(record).value_or(Bytes{});
+      } catch (const RecordTooLong& refusal) {
+        fetched.found = true;
+        fetched.too_long = refusal.what();
+      }
+    });
+  }
+}
+
 LookupResults Retrieval::decode(const AllReplies& replies) const {
   LookupResults results = count_traffic(replies);
   results.blocks.resize(wanted_.size());
@@ -95,25 +128,16 @@ LookupResults Retrieval::decode(const AllReplies& replies) const {
     const std::string problem = problem_of([&] {
       Decoded decoded = scheme_->client->decode(wanted_by(q), secrets_.at(q), replies[q]);
       results.suspects.insert(decoded.suspects.begin(), decoded.suspects.end());
+      if (directory_ != nullptr) verify(q, decoded);
       std::ranges::move(decoded.blocks, &results.blocks[blocks_of_query(q).begin]);
     });
-    for (u64 i = lookups_of(q).begin; i < lookups_of(q).end; ++i) {
+    if (problem.empty()) continue;
+    const Range spoilt = directory_ != nullptr ? Range{0, addresses_.size()} : lookups_of(q);
+    for (u64 i = spoilt.begin; i < spoilt.end; ++i) {
       if (results.fetched[i].problem.empty()) results.fetched[i].problem = problem;
     }
   }
-
-  const Layout& layout = layout_of(shape_);
-  const u64 each = layout.blocks_per_lookup();
-  for (u64 i = 0; i < addresses_.size(); ++i) {
-    Fetched& fetched = results.fetched[i];
-    if (!fetched.problem.empty()) continue;
-    fetched.problem = problem_of([&] {
-      std::optional<Bytes> record =
-          layout.extract(shape_, addresses_[i], std::span(results.blocks).subspan(i * each, each));
-      fetched.found = record.has_value();
-      fetched.record = std::move(record).value_or(Bytes{});
-    });
-  }
+  extract(results);
   return results;
 }
 

@@ -7,22 +7,31 @@
 
 namespace octopir {
 
-/// Each lookup fetches Layout::blocks_per_lookup() blocks, whether or not its record exists.
+/// Each lookup fetches as many blocks, whether or not its record exists.
 class Retrieval {
  public:
   using AllReplies = std::vector<std::vector<std::optional<Reply>>>;  ///< [query][server]
 
-  /// The scheme outlives this.
-  Retrieval(const Scheme& scheme, const Directory& directory, std::span<const Target> targets);
+  /// The scheme and the directory outlive this. All the targets get `max_bytes`, or without it, the
+  /// greatest of their own.
+  Retrieval(const Scheme& scheme, const Directory& directory, std::span<const Target> targets,
+            std::optional<u64> max_bytes = {});
 
-  /// Goes on from save() of one lookup, with the same scheme and shape. Other bytes are bad input,
-  /// which messages call `shown_as`.
+  /// Goes on from save(), with the same scheme and a directory that proves blocks. Other bytes are
+  /// bad input, which messages call `shown_as`.
+  static Retrieval restored(const Scheme& scheme, const Directory& directory, ByteView saved,
+                            const std::string& shown_as);
+
+  /// The same for one lookup in another layout, which needs no directory.
   Retrieval(const Scheme& scheme, const Shape& shape, ByteView saved, const std::string& shown_as);
 
   const std::vector<Address>& addresses() const { return addresses_; }
 
   /// How many each server gets.
   u64 queries() const;
+
+  /// The Form of those queries.
+  u64 coded_size() const { return coded_size_; }
 
   /// Fresh queries, by [server][query].
   std::vector<std::vector<Query>> make_queries(Hint hint);
@@ -31,6 +40,8 @@ class Retrieval {
   Secret save() const;
 
   /// Each query has the replies that the profile needs. Those that are wrong become a `problem`.
+  /// Where blocks prove themselves, all that came are checked before any record is looked for, and
+  /// one that is wrong fails every lookup.
   LookupResults decode(const AllReplies& replies) const;
 
   /// For replies that are too few.
@@ -42,10 +53,14 @@ class Retrieval {
   Wanted wanted_by(u64 query) const;
   void add(Address address);
   LookupResults count_traffic(const AllReplies& replies) const;
-  Digest seal(ByteView state) const;
+  void verify(u64 query, const Decoded& decoded) const;
+  void extract(LookupResults& results) const;
 
   const Scheme* scheme_;
+  const Directory* directory_ = nullptr;  ///< if it proves blocks
   Shape shape_;
+  u64 each_;  ///< blocks of a lookup
+  u64 coded_size_ = 0;
   std::vector<Address> addresses_;
   std::vector<u64> wanted_;      ///< the blocks of all addresses
   std::vector<Secret> secrets_;  ///< for each query

@@ -8,9 +8,9 @@
 namespace octopir {
 namespace {
 
-constexpr u64 kSavedVersion = 1;
 constexpr u64 kHasIndex = 1;
 constexpr u64 kHasKey = 2;
+constexpr u64 kHasMaxBytes = 4;
 
 /// Lists the pieces, so that they are copied once, and only into a Secret.
 class StateWriter {
@@ -54,6 +54,13 @@ class StateReader {
 
   ByteView bytes() { return take(number()); }
 
+  Secret secret() {
+    const ByteView held = bytes();
+    Secret copy(held.size());
+    std::ranges::copy(held, copy.reveal().begin());
+    return copy;
+  }
+
   ByteView take(u64 count) {
     require(count <= left_.size());
     return std::exchange(left_, left_.subspan(count)).first(count);
@@ -64,61 +71,98 @@ class StateReader {
   const std::string& shown_as_;
 };
 
-}  // namespace
-
 // A changed secret would decode to wrong bytes, and the fixed layout has no checksum to tell.
-Digest Retrieval::seal(ByteView state) const {
-  const std::string context =
-      fmt::format("{} {} {} {}\n", scheme_->profile.name, layout_of(shape_).name(), shape_.blocks,
-                  shape_.block_bytes);
+Digest seal_of_state(const Scheme& scheme, const Shape& shape, ByteView state) {
+  const std::string context = fmt::format("{} {} {} {}\n", scheme.profile.name,
+                                          layout_of(shape).name(), shape.blocks, shape.block_bytes);
   return Sha256().add(bytes_of(context)).add(state).finish();
 }
 
+StateReader open_state(const Scheme& scheme, const Shape& shape, ByteView saved, u64 version,
+                       const std::string& shown_as) {
+  const ByteView state = saved.first(saved.size() - std::min(saved.size(), sizeof(Digest)));
+  StateReader in(state, shown_as);
+  in.require(std::ranges::equal(seal_of_state(scheme, shape, state), saved.subspan(state.size())));
+  in.require(in.number() == version);
+  return in;
+}
+
+void write_target(StateWriter& out, const Target& target, bool with_max_bytes) {
+  const bool limited = with_max_bytes && target.max_bytes;
+  out.number((target.index ? kHasIndex : 0) + (target.key ? kHasKey : 0) +
+             (limited ? kHasMaxBytes : 0));
+  out.number(target.index.value_or(0));
+  out.bytes(target.key ? bytes_of(*target.key) : ByteView{});
+  if (limited) out.number(*target.max_bytes);
+}
+
+Target read_target(StateReader& in) {
+  // The secret does not say how its target was given, so no message may show it.
+  Target target{.confidential = true};
+  const u64 has = in.number();
+  const u64 index = in.number();
+  const std::string_view key = text_of(in.bytes());
+  if ((has & kHasIndex) != 0) target.index = index;
+  if ((has & kHasKey) != 0) target.key = key;
+  if ((has & kHasMaxBytes) != 0) target.max_bytes = in.number();
+  return target;
+}
+
+}  // namespace
+
+// Version 2 leaves out the addresses, which follow from the directory that is saved beside it.
 Secret Retrieval::save() const {
+  const bool with_addresses = directory_ == nullptr;
   StateWriter out;
-  out.number(kSavedVersion);
+  out.number(with_addresses ? 1 : 2);
   out.number(addresses_.size());
   for (const auto& [target, location, blocks] : addresses_) {
-    out.number((target.index ? kHasIndex : 0) + (target.key ? kHasKey : 0));
-    out.number(target.index.value_or(0));
-    out.bytes(target.key ? bytes_of(*target.key) : ByteView{});
+    write_target(out, target, !with_addresses);
+    if (!with_addresses) continue;
     for (const u64 number : {location.block, location.offset, location.bytes}) out.number(number);
   }
-  for (const u64 block : wanted_) out.number(block);
+  if (with_addresses) {
+    for (const u64 block : wanted_) out.number(block);
+  }
   for (u64 q = 0; q < queries(); ++q) out.bytes(secrets_.at(q).reveal());
 
   Secret saved = out.join(sizeof(Digest));
   const ByteSpan all = saved.reveal();
-  std::ranges::copy(seal(all.first(all.size() - sizeof(Digest))), all.last(sizeof(Digest)).begin());
+  std::ranges::copy(seal_of_state(*scheme_, shape_, all.first(all.size() - sizeof(Digest))),
+                    all.last(sizeof(Digest)).begin());
   return saved;
+}
+
+Retrieval Retrieval::restored(const Scheme& scheme, const Directory& directory, ByteView saved,
+                              const std::string& shown_as) {
+  StateReader in = open_state(scheme, directory.shape(), saved, 2, shown_as);
+  std::vector<Target> targets;
+  for (u64 left = in.number(); left > 0; --left) {
+    const Target& target = targets.emplace_back(read_target(in));
+    // Each query's secret takes some of the bytes, which so bound what is allocated.
+    in.require(target.max_bytes == targets.front().max_bytes &&
+               targets.size() * blocks_for(directory.shape(), target.max_bytes) <=
+                   saved.size() * scheme.profile.blocks_per_query);
+  }
+  in.require(!targets.empty());
+  Retrieval retrieval(scheme, directory, targets);
+  while (retrieval.secrets_.size() < retrieval.queries()) retrieval.secrets_.push_back(in.secret());
+  return retrieval;
 }
 
 Retrieval::Retrieval(const Scheme& scheme, const Shape& shape, ByteView saved,
                      const std::string& shown_as)
-    : scheme_(&scheme), shape_(shape) {
-  const ByteView state = saved.first(saved.size() - std::min(saved.size(), sizeof(Digest)));
-  StateReader in(state, shown_as);
-  in.require(std::ranges::equal(seal(state), saved.subspan(state.size())));
-  in.require(in.number() == kSavedVersion);
+    : scheme_(&scheme), shape_(shape), each_(layout_of(shape).blocks_per_lookup()) {
+  StateReader in = open_state(scheme, shape, saved, 1, shown_as);
+  in.require(!layout_of(shape).proves_blocks());
   in.require(in.number() == 1);  // lookup, which is all that a secret message has room for
-
-  // The secret does not say how its target was given, so no message may show it.
-  Address address{.target = {.confidential = true}};
-  const u64 has = in.number();
-  const u64 index = in.number();
-  const std::string_view key = text_of(in.bytes());
-  if ((has & kHasIndex) != 0) address.target.index = index;
-  if ((has & kHasKey) != 0) address.target.key = key;
-  address.location = {in.number(), in.number(), in.number()};
+  Address address{read_target(in), {in.number(), in.number(), in.number()}};
   in.require(layout_of(shape).holds(shape, address.location));
-  while (address.blocks.size() < layout_of(shape).blocks_per_lookup()) {
+  while (address.blocks.size() < each_) {
     in.require(address.blocks.emplace_back(in.number()) < shape.blocks);
   }
   add(std::move(address));
-  while (secrets_.size() < queries()) {
-    const ByteView secret = in.bytes();
-    std::ranges::copy(secret, secrets_.emplace_back(secret.size()).reveal().begin());
-  }
+  while (secrets_.size() < queries()) secrets_.push_back(in.secret());
 }
 
 }  // namespace octopir

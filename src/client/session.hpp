@@ -4,7 +4,11 @@
 //
 //   while (auto errands = session.next_errands()) session.take(carry(*errands), warn);
 //   Inquiry inquiry = session.ask(targets, warn);
-//   LookupResults results = session.finish(inquiry, carry(inquiry.errands()), warn);
+//   std::vector<Arrival> arrivals = carry(inquiry.errands());
+//   LookupResults results = session.finish(inquiry, std::move(arrivals), warn);
+//
+// Where the database may change, a carrier asks `expired` before the first line and
+// `must_start_again` before the last, and on a yes begins anew with `renewed`.
 //
 // Up to `finish`, nothing that a server can see depends on the targets. What `finish` does may, so
 // connections are closed, or set aside whatever comes of it, before it is called.
@@ -26,6 +30,9 @@ enum class Informant {
 /// How much of what servers publish is wanted. Each includes those before it.
 enum class Need { terms, directory, hint, lookups };
 
+/// How often a session starts again, for one lookup, because a version has gone.
+inline constexpr u64 kMostRestarts = 3;
+
 /// Moves a secret message to where it will be wiped.
 Secret as_secret(Bytes message);
 
@@ -41,7 +48,7 @@ class Inquiry {
   /// A query message.
   struct Sent {
     u64 server = 0;
-    u64 first_query = 0;  ///< among the retrieval's
+    Range queries;  ///< among the retrieval's
     Digest seal{};
     Bytes message;
   };
@@ -67,6 +74,15 @@ class Session {
   static std::pair<Session, Inquiry> resume(ByteView secret, const std::string& origin,
                                             const Warn& warn);
 
+  /// Where the wishes trust a publisher: adds what an earlier `memory` held, before the first
+  /// `take`.
+  void recall(ByteView memory, const std::string& origin);
+
+  /// The versions and names to hold later sessions to. It grows when the terms are agreed.
+  Bytes memory() const { return memory_.bytes(); }
+
+  const Wishes& wishes() const { return wishes_; }
+
   /// What to fetch next, or nothing once the need is met. Refuses what would pass the user's limit.
   std::optional<Errands> next_errands(Need need = Need::lookups) const;
 
@@ -88,8 +104,18 @@ class Session {
   /// Refuses such a target, as bad input, once its queries are on their way.
   void require_possible(const Inquiry& inquiry) const;
 
-  /// The secret message, for an inquiry of one target. It tells what was asked for.
+  /// The secret message, for an inquiry of one message to each server. It tells what was asked for.
   Secret save(const Inquiry& inquiry) const;
+
+  /// Whether the publisher's signature has run out since the terms were agreed.
+  bool expired() const { return statement_ && statement_->has_expired(); }
+
+  /// Whether servers that it needs have let its version go. It looks only at the statuses, so
+  /// starting again tells them nothing. `attempt` counts from 0; after a few, the answer is no.
+  bool must_start_again(std::span<const Arrival> arrivals, u64 attempt) const;
+
+  /// A session that has yet to hear the terms, with the same servers, wishes and memory.
+  Session renewed() const;
 
   /// Takes the replies, in any order. It fails if servers that it cannot spare have failed.
   /// Whatever else goes wrong is in the results.
@@ -100,13 +126,21 @@ class Session {
   /// The download that comes next, if any does.
   const Download* pending(Need need) const;
 
+  /// The servers whose terms are of version 1, and which may have better ones.
+  std::vector<u64> to_ask_again() const;
+
+  void take_terms(std::vector<Arrival> arrivals, const Warn& warn);
   void take_download(const Download& download, Arrival arrival);
   void take_directory(ByteView body);
 
   Informant informant_;
   std::vector<std::string> servers_;
   Wishes wishes_;
+  Memory memory_;
+  u64 restarts_ = 0;  ///< while getting ready
 
+  std::vector<Arrival> first_terms_;  ///< while some servers are asked again
+  std::optional<Statement> statement_;
   std::unique_ptr<const Terms> terms_;
   std::vector<u64> usable_;  ///< the servers that agree on the terms
   u64 failed_downloads_ = 0;

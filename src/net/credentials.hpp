@@ -10,6 +10,9 @@ namespace octopir {
 /// A bearer token, without the white space around it. It may be empty.
 std::string read_token(const fs::path& path);
 
+/// The same, from text that messages call `origin`.
+std::string token_in(std::string token, const std::string& origin);
+
 std::string read_pem(const fs::path& path);
 
 }  // namespace octopir

@@ -9,13 +9,14 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "client/refusal.hpp"
 #include "net/credentials.hpp"
 
 namespace octopir {
 namespace {
 
-/// Of what a server says when it refuses.
-constexpr u64 kMostExcuseBytes = 300;
+/// A download that stays slower than this for as long as the client's patience is given up.
+constexpr long kLowestBytesPerSecond = 1024;
 
 /// Starts its clock with the first byte, so that waiting for a server is not shown as a download.
 struct LazyProgress {
@@ -24,41 +25,16 @@ struct LazyProgress {
   std::optional<Progress> shown;
 
   void advance(u64 bytes) {
+    if (activity.empty()) return;
     if (!shown) shown.emplace(activity, total_bytes);
     shown->advance(bytes);
   }
 };
 
-/// The cause and the remedy of a refusal, which may be a proxy's.
-std::string meaning_of(long http, const HttpRequest& request) {
-  switch (http) {
-    case 403:
-      return "the server or a proxy does not let this client in; ask its operator";
-    case 407:
-      return "a proxy wants a user and a password";
-    case 408:
-    case 504:
-      return "the server or a proxy gave up waiting; its operator can allow more time";
-    case 413:
-      return fmt::format(
-          "the query, of {}, is over a limit of the server or a proxy; its operator can raise "
-          "that (in nginx, client_max_body_size)",
-          counted(request.body.value_or(ByteView()).size(), "byte"));
-    case 429:
-    case 503:
-      return "the server or a proxy takes no more requests now";
-    case 502:
-      return "a proxy cannot reach the server behind it; check that it runs";
-    default:
-      return http < 500 ? "the server or a proxy refuses the request"
-                        : "the server or a proxy has failed; its log says why";
-  }
-}
-
 class Transfer {
  public:
   Transfer(CURLM* connections, const HttpRequest& request, const std::optional<fs::path>& authority,
-           u64 seconds, LazyProgress& progress)
+           Patience patience, LazyProgress& progress)
       : connections_(connections), request_(request), progress_(progress) {
     const Endpoint& endpoint = *request.endpoint;
     set(CURLOPT_URL, (endpoint.url.text + request.route).c_str());
@@ -66,7 +42,15 @@ class Transfer {
     set(CURLOPT_SSL_VERIFYPEER, 1L);
     set(CURLOPT_SSL_VERIFYHOST, 2L);
     set(CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
-    set(CURLOPT_TIMEOUT, static_cast<long>(seconds));
+    const auto seconds = static_cast<long>(patience.seconds);
+    if (patience.while_it_flows) {
+      set(CURLOPT_CONNECTTIMEOUT, seconds);
+      set(CURLOPT_LOW_SPEED_LIMIT, kLowestBytesPerSecond);
+      set(CURLOPT_LOW_SPEED_TIME, seconds);
+    } else {
+      set(CURLOPT_TIMEOUT, seconds);
+    }
+    if (request.from > 0) set(CURLOPT_RANGE, fmt::format("{}-", request.from).c_str());
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_TCP_KEEPALIVE, 1L);
     set(CURLOPT_ERRORBUFFER, reason_.data());
@@ -101,11 +85,16 @@ class Transfer {
   /// Returns whether it succeeded.
   bool end(CURLcode code) {
     code_ = code;
-    return code == CURLE_OK && status() == 200;
+    return code == CURLE_OK && is_welcome();
   }
 
   HttpResult result() && {
-    if (code_ != CURLE_OK || status() != 200) return {.failure = failure()};
+    result_.status = status();
+    if (code_ != CURLE_OK || !is_welcome()) {
+      result_.failure = failure();
+      if (overflowed_ || !is_welcome()) result_.body.clear();
+      return std::move(result_);
+    }
     if (info<long>(CURLINFO_PRIMARY_PORT) == request_.endpoint->url.port) {
       result_.peer =
           fmt::format("{} {}", info<const char*>(CURLINFO_PRIMARY_IP), request_.endpoint->url.port);
@@ -128,7 +117,9 @@ class Transfer {
     return value;
   }
 
-  long status() const { return info<long>(CURLINFO_RESPONSE_CODE); }
+  unsigned status() const { return static_cast<unsigned>(info<long>(CURLINFO_RESPONSE_CODE)); }
+  bool is_the_rest() const { return status() == kPartialContent && request_.from > 0; }
+  bool is_welcome() const { return status() == 200 || is_the_rest(); }
 
   void add_header(const std::string& line) {
     headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
@@ -139,7 +130,9 @@ class Transfer {
   static size_t on_body(char* data, size_t /*one*/, size_t count, void* context) try {
     auto& self = *static_cast<Transfer*>(context);
     Bytes& body = self.result_.body;
-    const u64 most_bytes = self.status() == 200 ? self.request_.most_bytes : kMostExcuseBytes;
+    const u64 most_bytes =
+        self.is_welcome() ? self.request_.most_bytes - (self.is_the_rest() ? self.request_.from : 0)
+                          : kMostExcuseBytes;
     const u64 taken = std::min(count, most_bytes - std::min(most_bytes, body.size()));
     body.reserve(most_bytes);
     append(body, bytes_of({data, taken}));
@@ -158,40 +151,20 @@ class Transfer {
     return count;
   }
 
-  /// The first line of a refusal, as a quotation, unless it is a page made for a browser.
-  std::string excuse() const {
-    const char* type = info<const char*>(CURLINFO_CONTENT_TYPE);
-    const std::string_view all = text_of(result_.body);
-    const std::string_view said = all.substr(0, all.find_first_of("\r\n"));
-    const bool plain = type == nullptr || strncasecmp(type, "text/plain", 10) == 0;
-    return !plain || said.empty() || said.front() == '<' ? "" : fmt::format(", \"{}\"", said);
-  }
-
   Error failure() const {
     const auto error = [&](Status kind, const std::string& why) {
       return Error(kind, fmt::format("{}: {}", request_.endpoint->url.text, why));
     };
+    const u64 query_bytes = request_.body.value_or(ByteView()).size();
     if (const long tunnel = info<long>(CURLINFO_HTTP_CONNECTCODE); tunnel >= 300) {
       return error(Status::environment,
                    fmt::format("HTTP {} from the proxy that https_proxy names: {}", tunnel,
-                               meaning_of(tunnel, request_)));
+                               meaning_of(static_cast<unsigned>(tunnel), query_bytes)));
     }
-    const long http = status();
-    if (http >= 300 && http < 400) {
-      return error(Status::bad_input,
-                   "it redirects, and a query goes only where it was sent; give the final URL");
-    }
-    if (http == 401) {
-      return error(Status::bad_input, "the token is missing or wrong (HTTP 401); see --token-file");
-    }
-    if (http == 404) {
-      return error(
-          Status::bad_input,
-          fmt::format("no {} here (HTTP 404); give the URL that serve printed", request_.route));
-    }
-    if (http > 200) {
-      return error(http < 500 ? Status::bad_input : Status::environment,
-                   fmt::format("HTTP {}{}: {}", http, excuse(), meaning_of(http, request_)));
+    if (status() > 200 && !is_welcome()) {
+      const char* type = info<const char*>(CURLINFO_CONTENT_TYPE);
+      return http_refusal(request_.endpoint->url.text, status(), request_.route,
+                          type == nullptr ? "" : type, result_.body, query_bytes);
     }
     if (overflowed_) {
       return error(Status::bad_reply,
@@ -249,8 +222,8 @@ std::vector<HttpResult> HttpClient::exchange(std::span<const HttpRequest> reques
   LazyProgress progress{activity};
   std::list<Transfer> transfers;
   for (const HttpRequest& request : requests) {
-    progress.total_bytes += request.most_bytes;
-    transfers.emplace_back(connections, request, authority_, patience.seconds, progress);
+    progress.total_bytes += request.most_bytes - request.from;
+    transfers.emplace_back(connections, request, authority_, patience, progress);
   }
 
   const Stopwatch clock;

@@ -16,6 +16,8 @@ namespace octopir {
 /// Names a running server, whichever URL reaches it.
 inline constexpr const char* kInstanceHeader = "Octopir-Instance";
 
+inline constexpr unsigned kPartialContent = 206;
+
 struct Endpoint {
   Url url;
   std::string token;  ///< empty for none
@@ -26,10 +28,12 @@ struct HttpRequest {
   std::string route;
   std::optional<ByteView> body;  ///< with one, it is a POST
   u64 most_bytes = 0;            ///< of the response
+  u64 from = 0;  ///< asks only for the bytes from here on; the server may send them all
 };
 
 struct HttpResult {
-  Bytes body;
+  Bytes body;  ///< with a failure, what came before the connection broke
+  unsigned status = 0;
   std::optional<Error> failure;
   std::string instance;
   std::string peer;  ///< the address and port that answered; empty behind a proxy
@@ -40,6 +44,8 @@ struct Patience {
 
   /// Once this many have succeeded, the others get as long again, and at least kGraceSeconds.
   u64 enough = ~u64{0};
+
+  bool while_it_flows = false;  ///< `seconds` is then only for connecting, and for each stall
 };
 
 inline constexpr u64 kGraceSeconds = 10;
@@ -50,7 +56,7 @@ class HttpClient {
   /// Trusts the certificates in `authority` alone, or without it, the system's.
   explicit HttpClient(std::optional<fs::path> authority);
 
-  /// A long download shows its progress as `activity`.
+  /// A long download shows its progress as `activity`, unless that is empty.
   std::vector<HttpResult> exchange(std::span<const HttpRequest> requests, Patience patience,
                                    const std::string& activity) const;
 

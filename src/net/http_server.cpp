@@ -127,7 +127,10 @@ class HttpServer::Daemon {
       auto* call = new Call{.connection = connection, .socket = socket_of(connection)};
       *context = call;
       ++daemon.under_way_;
-      return daemon.begin(*call, {method, path, header_of(connection, "Authorization")});
+      return daemon.begin(
+          *call,
+          {method, path, header_of(connection, "Authorization"), header_of(connection, "Range"),
+           std::strtoull(header_of(connection, "Content-Length"), nullptr, 10)});
     }
     Call& call = *static_cast<Call*>(*context);
     if (*piece_bytes == 0) return daemon.end(call);
@@ -151,7 +154,7 @@ class HttpServer::Daemon {
 
   MHD_Result begin(Call& call, const RequestHead& head) {
     give_time(call.socket, 0);
-    const u64 stated = std::strtoull(header_of(call.connection, "Content-Length"), nullptr, 10);
+    const u64 stated = head.body_bytes;
     const bool preflight = head.method == "OPTIONS" &&
                            *header_of(call.connection, "Access-Control-Request-Method") != '\0';
     auto decision =

@@ -28,6 +28,8 @@ struct RequestHead {
   std::string_view method;
   std::string_view path;
   std::string_view authorization;
+  std::string_view range;
+  u64 body_bytes = 0;  ///< as stated, or 0
 };
 
 struct Call;

@@ -1,6 +1,7 @@
 // Runs a session's errands over HTTPS, and keeps its downloads in the cache. It judges no message.
 #pragma once
 
+#include "base/log.hpp"
 #include "client/session.hpp"
 #include "net/http_client.hpp"
 
@@ -9,13 +10,20 @@ namespace octopir {
 struct RemoteOptions {
   std::optional<fs::path> authority;
   std::vector<std::string> token_files;  ///< none, or one for each URL
+  std::vector<std::string> tokens;       ///< the same, as text
   u64 timeout_seconds = 600;
+  bool progress = true;  ///< of long transfers, on standard error
+  bool cache = true;     ///< keeps downloads, and the session's memory, in files
 };
 
+/// For one thread at a time.
 class Remote {
  public:
   /// URL j is server j. Refuses what it can before it connects.
-  Remote(std::span<const std::string> urls, const RemoteOptions& options);
+  Remote(std::span<const std::string> urls, const RemoteOptions& options, Warn on_warning = warn);
+
+  /// The same servers, on connections of its own.
+  Remote another(Warn on_warning) const;
 
   std::vector<std::string> names() const;
 
@@ -27,10 +35,12 @@ class Remote {
   std::vector<Arrival> ask(const Inquiry& inquiry);
 
  private:
+  void download(Session& session, const Errands& errands, bool try_cache);
   std::vector<Arrival> carry(const Errands& errands);
 
   std::vector<Endpoint> endpoints_;
-  u64 timeout_seconds_;
+  RemoteOptions options_;
+  Warn warn_;
   HttpClient client_;
 };
 

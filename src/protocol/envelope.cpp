@@ -1,6 +1,7 @@
 #include "protocol/envelope.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/text.hpp"
 
@@ -14,7 +15,8 @@ struct MessageHeader {
   Kind kind{};
   u64 version = 0;
   u64 bytes = 0;  ///< of the whole message
-  Subject subject;
+  Digest database{};
+  Digest fingerprint{};
 };
 static_assert(sizeof(MessageHeader) == kHeaderBytes);
 
@@ -30,19 +32,30 @@ MessageHeader header_in(ByteView start, Kind kind, const std::string& origin) {
   if (header.kind != kind) {
     refuse(fmt::format("this is {}; expected {}", name_of(header.kind), name_of(kind)));
   }
-  if (header.version != kMessageVersion) {
-    refuse(
-        fmt::format("message version {}, but this octopir reads {}; use one release on both sides",
-                    header.version, kMessageVersion));
+  if (header.version == 0 || header.version > kNewestMessageVersion) {
+    refuse(fmt::format("message version {}, but this octopir reads 1 to {}; use a newer one",
+                       header.version, kNewestMessageVersion));
   }
   if (header.bytes < kEnvelopeBytes) refuse("its length is damaged; copy or make it again");
   return header;
 }
 
-ByteView bytes_in(const MessageField& field) {
-  if (const auto* number = std::get_if<u64>(&field)) return bytes_of(*number);
-  if (const auto* sized = std::get_if<Sized>(&field)) return sized->bytes;
-  return std::get<ByteView>(field);
+/// Hands `put` the fields' bytes, piece by piece.
+template <class Put>
+void spell(const std::vector<MessageField>& fields, Put put) {
+  const auto put_sized = [&](ByteView bytes) {
+    put(bytes_of(u64{bytes.size()}));
+    put(bytes);
+  };
+  for (const MessageField& field : fields) {
+    if (const auto* number = std::get_if<u64>(&field)) put(bytes_of(*number));
+    if (const auto* bytes = std::get_if<ByteView>(&field)) put(*bytes);
+    if (const auto* sized = std::get_if<Sized>(&field)) put_sized(sized->bytes);
+    if (const auto* tagged = std::get_if<Tagged>(&field)) {
+      put(bytes_of(tagged->tag));
+      put_sized(tagged->bytes);
+    }
+  }
 }
 
 }  // namespace
@@ -51,6 +64,10 @@ std::string_view name_of(Kind kind) {
   switch (kind) {
     case Kind::terms:
       return "a server's terms (a PUBLIC file)";
+    case Kind::offer:
+      return "an offer";
+    case Kind::signature:
+      return "a signature";
     case Kind::directory:
       return "a directory";
     case Kind::hint:
@@ -61,6 +78,8 @@ std::string_view name_of(Kind kind) {
       return "a reply";
     case Kind::secret:
       return "a secret";
+    case Kind::memory:
+      return "a client's memory";
   }
   return "another kind of file";
 }
@@ -77,20 +96,18 @@ void refuse_length(Kind kind, const std::string& origin, u64 actual, u64 stated)
 }
 
 Bytes seal(Kind kind, const Subject& subject, const std::vector<MessageField>& fields) {
-  MessageHeader header{.kind = kind, .version = kMessageVersion, .bytes = kEnvelopeBytes};
-  header.subject = subject;
+  MessageHeader header{.kind = kind,
+                       .version = subject.message_version,
+                       .bytes = kEnvelopeBytes,
+                       .database = subject.database,
+                       .fingerprint = subject.fingerprint};
   std::ranges::copy(kMagic, header.magic.begin());
-  for (const MessageField& field : fields) {
-    header.bytes += bytes_in(field).size() + (std::holds_alternative<Sized>(field) ? 8 : 0);
-  }
+  spell(fields, [&](ByteView piece) { header.bytes += piece.size(); });
 
   Bytes message;
   message.reserve(header.bytes);
   append(message, {reinterpret_cast<const u8*>(&header), sizeof header});
-  for (const MessageField& field : fields) {
-    if (std::holds_alternative<Sized>(field)) append(message, bytes_of(bytes_in(field).size()));
-    append(message, bytes_in(field));
-  }
+  spell(fields, [&](ByteView piece) { append(message, piece); });
   append(message, sha256(message));
   return message;
 }
@@ -106,6 +123,11 @@ u64 stated_length(ByteView start, Kind kind, const std::string& origin) {
   return header_in(start, kind, origin).bytes;
 }
 
+Subject subject_of(ByteView start, Kind kind, const std::string& origin) {
+  const MessageHeader header = header_in(start, kind, origin);
+  return {header.database, header.fingerprint, header.version};
+}
+
 Opened::Opened(ByteView message, Kind kind, std::string origin)
     : kind_(kind), origin_(std::move(origin)) {
   const MessageHeader header = header_in(message, kind, origin_);
@@ -114,7 +136,7 @@ Opened::Opened(ByteView message, Kind kind, std::string origin)
   if (sha256(sealed) != seal_of(message)) {
     refuse("damaged: it does not match its SHA-256; copy or make it again");
   }
-  subject_ = header.subject;
+  subject_ = subject_of(message, kind, origin_);
   unread_ = sealed.subspan(kHeaderBytes);
 }
 
@@ -130,6 +152,10 @@ void Opened::require(const Subject& expected) const {
         fmt::format("made for another scheme or other parameters (fingerprint {}, not {}); use "
                     "the same ones, and one release of octopir, on both sides",
                     abbreviated(subject_.fingerprint), abbreviated(expected.fingerprint)));
+  }
+  if (subject_.message_version != expected.message_version) {
+    refuse(fmt::format("message version {}, but this database takes version {}; make it again",
+                       subject_.message_version, expected.message_version));
   }
 }
 
@@ -148,12 +174,29 @@ u64 Opened::number() {
 
 Digest Opened::digest() { return seal_of(bytes(sizeof(Digest))); }
 
-void Opened::finish() const {
-  if (!unread_.empty()) refuse("malformed: there are bytes after its last field");
+std::map<u64, ByteView> Opened::finish() {
+  std::map<u64, ByteView> fields;
+  while (!unread_.empty()) {
+    if (subject_.message_version == 1) refuse("malformed: there are bytes after its last field");
+    const u64 tag = number();
+    if (fields.lower_bound(tag) != fields.end()) refuse("malformed: its tags do not rise");
+    fields[tag] = sized();
+  }
+  return fields;
 }
 
 void Opened::refuse(std::string_view why) const { refuse_message(kind_, origin_, why); }
 
 std::string abbreviated(const Digest& digest) { return hex(ByteView(digest).first(6)); }
+
+std::optional<Digest> digest_in(std::string_view digits) {
+  Digest digest{};
+  if (digits.size() != 2 * digest.size()) return std::nullopt;
+  for (const char* pair = digits.data(); u8 & byte : digest) {
+    if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) return std::nullopt;
+    pair += 2;
+  }
+  return digest;
+}
 
 }  // namespace octopir

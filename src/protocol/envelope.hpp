@@ -2,6 +2,8 @@
 // docs/formats/messages.md specifies the format.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -11,24 +13,31 @@
 
 namespace octopir {
 
-inline constexpr u64 kMessageVersion = 1;
+inline constexpr u64 kNewestMessageVersion = 2;
 inline constexpr u64 kHeaderBytes = 88;
 inline constexpr u64 kEnvelopeBytes = kHeaderBytes + sizeof(Digest);
+
+/// The room in a query or a reply of version 2 for tagged fields.
+inline constexpr u64 kMaxTaggedBytes = kKiB;
 
 /// The last letter of the magic number.
 enum class Kind : char {
   terms = 'T',
+  offer = 'O',      ///< one version of a database, inside terms of version 2
+  signature = 'G',  ///< inside an offer, and a database
   directory = 'B',  ///< its body; its head is in the terms
   hint = 'H',
   query = 'Q',
   reply = 'R',
   secret = 'S',
+  memory = 'M',  ///< a client's, of versions and names
 };
 
 /// What a message was made for.
 struct Subject {
   Digest database{};
   Digest fingerprint{};
+  u64 message_version = 1;
 
   bool operator==(const Subject&) const = default;
 };
@@ -38,7 +47,14 @@ struct Sized {
   ByteView bytes;
 };
 
-using MessageField = std::variant<u64, ByteView, Sized>;
+/// From version 2 on, these may follow a message's other fields, by rising tag. A reader skips
+/// those that it does not know.
+struct Tagged {
+  u64 tag = 0;
+  ByteView bytes;
+};
+
+using MessageField = std::variant<u64, ByteView, Sized, Tagged>;
 
 /// The message is allocated once, so it leaves no copy of a secret behind.
 Bytes seal(Kind kind, const Subject& subject, const std::vector<MessageField>& fields);
@@ -48,6 +64,9 @@ Digest seal_of(ByteView message);
 
 /// The length of the message that starts so. Refuses another kind or version.
 u64 stated_length(ByteView start, Kind kind, const std::string& origin);
+
+/// What the header of that message says. Its seal is not checked.
+Subject subject_of(ByteView start, Kind kind, const std::string& origin);
 
 /// "a query", "a hint".
 std::string_view name_of(Kind kind);
@@ -65,7 +84,7 @@ class Opened {
   const Subject& subject() const { return subject_; }
   const std::string& origin() const { return origin_; }
 
-  /// Refuses a message that was made for another database, or other parameters.
+  /// Refuses a message that was made for another database, or other parameters or version.
   void require(const Subject& expected) const;
 
   u64 number();
@@ -73,8 +92,8 @@ class Opened {
   ByteView bytes(u64 size);
   ByteView sized() { return bytes(number()); }
 
-  /// Refuses fields that are left over.
-  void finish() const;
+  /// Gives the tagged fields, and refuses anything else that is left over.
+  std::map<u64, ByteView> finish();
 
   [[noreturn]] void refuse(std::string_view why) const;
 
@@ -87,5 +106,8 @@ class Opened {
 
 /// The first 12 hexadecimal digits, by which people tell digests apart.
 std::string abbreviated(const Digest& digest);
+
+/// From all 64 of them, in either letter case.
+std::optional<Digest> digest_in(std::string_view digits);
 
 }  // namespace octopir

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/text.hpp"
+#include "layout/layout.hpp"
 #include "schemes/registry.hpp"
 
 namespace octopir {
@@ -19,8 +20,10 @@ Value value_of(std::string_view text) {
   return {std::string(text)};
 }
 
-/// The scheme's name and options. No scheme has `insecure` among those.
-Settings options_in(std::string_view parameters, const std::string& origin) {
+/// The scheme's name and options, and from version 2 on, its geometry. No scheme has `insecure`
+/// among its options.
+Settings options_in(std::string_view parameters, const Opened& message) {
+  const std::string& origin = message.origin();
   Settings settings(origin);
   std::span<const Option> options;
   while (!parameters.empty()) {
@@ -33,6 +36,8 @@ Settings options_in(std::string_view parameters, const std::string& origin) {
       options = scheme_type(settings).options;
     } else if (std::ranges::find(options, name, &Option::name) != options.end()) {
       settings.set("scheme." + name, setting);
+    } else if (message.subject().message_version > 1) {
+      settings.set("geometry." + name, setting);
     }
   }
   return settings;
@@ -55,16 +60,21 @@ void require_wishes(const Opened& message, const Settings& offered, const Settin
 
 }  // namespace
 
+u64 message_version_for(const Shape& shape) { return layout_of(shape).proves_blocks() ? 2 : 1; }
+
+Subject subject_for(const Digest& database, const Shape& shape, const Profile& profile) {
+  return {database, fingerprint(database, profile), message_version_for(shape)};
+}
+
 Scheme rebuild_scheme(const Opened& message, const Shape& shape, std::string_view parameters,
                       const Settings& wishes) {
   if (parameters.size() > kMaxParameterBytes) message.refuse("malformed: too many parameters");
-  Settings settings = options_in(parameters, message.origin());
+  Settings settings = options_in(parameters, message);
   require_wishes(message, settings, wishes);
   settings.set(kInsecure, {{wishes.flag(kInsecure).value_or(false)}, "--set"});
 
   Scheme scheme = make_scheme({shape.blocks, shape.block_bytes}, settings);
-  const Digest& database = message.subject().database;
-  message.require({database, fingerprint(database, scheme.profile)});
+  message.require(subject_for(message.subject().database, shape, scheme.profile));
   if (parameters != parameters_text(scheme.profile)) {
     message.refuse("malformed: its parameters are not those that its fingerprint names");
   }

@@ -12,9 +12,16 @@ namespace octopir {
 
 inline constexpr u64 kMaxParameterBytes = 4 * kKiB;
 
-/// Builds the scheme that a message describes, from this program's own code. Only the scheme's
-/// options are taken from `parameters`: all else follows from them, and must give the message's
-/// fingerprint.
+/// A database speaks one version of the messages: 2 if its blocks prove themselves, and
+/// otherwise 1.
+u64 message_version_for(const Shape& shape);
+
+Subject subject_for(const Digest& database, const Shape& shape, const Profile& profile);
+
+/// Builds the scheme that a message describes, from this program's own code. It takes the scheme's
+/// options from `parameters`. In version 2 the scheme also gets the other lines, as
+/// `geometry.<name>`, and takes those that it would otherwise tune. All else follows from these,
+/// and must give the message's fingerprint.
 ///
 /// `wishes` are the user's. A weak scheme is refused unless they set `scheme.insecure`, and so is
 /// one that differs from any other key of [scheme] that they set.

@@ -5,15 +5,19 @@
 namespace octopir {
 namespace {
 
-/// The head ends in the digest that it proves.
-Subject subject_of(ByteView head, const Profile& profile) {
-  return {seal_of(head), fingerprint(seal_of(head), profile)};
+Offer offer_of(const Directory& directory, const Profile& profile) {
+  Bytes head = publish_head(directory);
+  const Wire wire(seal_of(head), directory.shape(),
+                  profile);  // it ends in the digest that it proves
+  return {{wire.subject(), parameters_text(profile), std::move(head)},
+          wire.limits(),
+          directory.signature()};
 }
 
 }  // namespace
 
 Publication make_publication(const Directory& directory, const Profile& profile, ByteView hint) {
-  const Subject subject = subject_of(publish_head(directory), profile);
+  const Subject subject = offer_of(directory, profile).shared.subject;
   Publication made{.directory = seal(Kind::directory, subject, {ByteView(publish_body(directory))}),
                    .hint = seal(Kind::hint, subject, {hint})};
   made.terms = write_terms(directory, profile, seal_of(made.directory), seal_of(made.hint));
@@ -22,31 +26,35 @@ Publication make_publication(const Directory& directory, const Profile& profile,
 
 Bytes write_terms(const Directory& directory, const Profile& profile, const Digest& directory_seal,
                   const Digest& hint_seal) {
-  const Bytes head = publish_head(directory);
-  return seal(Kind::terms, subject_of(head, profile),
-              {Sized{bytes_of(parameters_text(profile))}, Sized{head}, ByteView(directory_seal),
-               ByteView(hint_seal)});
+  Offer offer = offer_of(directory, profile);
+  offer.shared.directory_seal = directory_seal;
+  offer.shared.hint_seal = hint_seal;
+  return terms_listing({&offer, 1});
 }
 
-Terms read_terms(ByteView message, const std::string& origin, const Settings& wishes) {
-  Opened opened(message, Kind::terms, origin);
-  const std::string_view parameters = text_of(opened.sized());
-  const DirectoryHead head = open_head(opened.sized(), origin);
-  opened.require({head.digest, opened.subject().fingerprint});
-  const Digest directory_seal = opened.digest();
-  const Digest hint_seal = opened.digest();
-  opened.finish();
+Terms terms_of(const Offer& offer, const std::string& origin, const Settings& wishes) {
+  const Offer::Shared& shared = offer.shared;
+  const Bytes message = terms_listing({&offer, 1});
+  const Opened opened(message, Kind::terms, origin);
+  const DirectoryHead head = open_head(shared.head, origin);
+  opened.require({head.digest, shared.subject.fingerprint, message_version_for(head.shape())});
 
-  Scheme scheme = rebuild_scheme(opened, head.shape(), parameters, wishes);
-  const Wire wire(head.digest, head.shape(), scheme.profile);
+  Scheme scheme = rebuild_scheme(opened, head.shape(), shared.parameters, wishes);
+  Wire wire(head.digest, head.shape(), scheme.profile);
+  wire.narrow(offer.limits);
   const u64 hint_bytes = scheme.profile.hint_bytes;
-  return {.message = copy_of(message),
+  return {.message = message,
           .origin = origin,
           .head = head,
           .scheme = std::move(scheme),
           .wire = wire,
-          .directory = {Kind::directory, "directory", head.body_bytes(), directory_seal},
-          .hint = {Kind::hint, "hint", hint_bytes, hint_seal}};
+          .directory = {Kind::directory, "directory", head.body_bytes(), shared.directory_seal},
+          .hint = {Kind::hint, "hint", hint_bytes, shared.hint_seal},
+          .signature = offer.signature};
+}
+
+Terms read_terms(ByteView message, const std::string& origin, const Settings& wishes) {
+  return terms_of(offers_in(message, origin).front(), origin, wishes);
 }
 
 ByteView Terms::content_of(const Download& download, ByteView candidate,

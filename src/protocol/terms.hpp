@@ -2,11 +2,9 @@
 #pragma once
 
 #include "layout/published.hpp"
-#include "protocol/wire.hpp"
+#include "protocol/offer.hpp"
 
 namespace octopir {
-
-inline constexpr u64 kMaxTermsBytes = 8 * kKiB;
 
 /// All that a client needs before it asks, as three messages. A PUBLIC file is the three in a row.
 struct Publication {
@@ -31,21 +29,25 @@ struct Download {
   u64 message_bytes() const { return kEnvelopeBytes + content_bytes; }
 };
 
-/// What a server offers, checked. Reading it allocates little, whatever it says.
+/// One offer, checked but for its signature. Reading it allocates little, whatever it says.
 struct Terms {
-  Bytes message;
+  Bytes message;  ///< that lists this offer alone
   std::string origin;
   DirectoryHead head;
   Scheme scheme;
   Wire wire;
   Download directory;
   Download hint;
+  Bytes signature;
 
   /// What lies inside the envelope of `candidate`. Refuses a message that is not this download.
   ByteView content_of(const Download& download, ByteView candidate, const std::string& from) const;
 };
 
 /// Rebuilds the scheme as `wishes` allow: see rebuild_scheme.
+Terms terms_of(const Offer& offer, const std::string& origin, const Settings& wishes);
+
+/// The same, for the first offer of a message.
 Terms read_terms(ByteView message, const std::string& origin, const Settings& wishes);
 
 }  // namespace octopir

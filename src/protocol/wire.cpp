@@ -1,49 +1,116 @@
 #include "protocol/wire.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "protocol/parameters.hpp"
 
 namespace octopir {
 namespace {
 
+/// A served message holds this many queries at most, and fewer if they and their replies would pass
+/// this size.
+constexpr u64 kMostServedQueries = 256;
+constexpr u64 kMostServedBytes = 64 * kMiB;
+
+constexpr u64 kMostQueriesInFile = u64{1} << 20;
+
+std::vector<Form> forms_of(const Profile& profile, u64 version, u64 lookup_queries) {
+  Form plain{0,
+             {lookup_queries, lookup_queries + 1},
+             profile.key_bytes + profile.query_bytes,
+             profile.reply_bytes};
+  if (version == 1) return {plain};
+  const u64 fitting = kMostServedBytes / (plain.query_bytes + plain.reply_bytes);
+  plain.queries = {1, std::clamp<u64>(fitting, 1, kMostServedQueries) + 1};
+  return {plain};
+}
+
 template <class Item>
-void add_items(std::vector<MessageField>& fields, std::span<const Item> items, u64 each_bytes) {
+void add_items(std::vector<MessageField>& fields, std::span<const Item> items) {
   fields.emplace_back(u64{items.size()});
-  fields.emplace_back(each_bytes);
+  fields.emplace_back(u64{items.front().bytes.size()});
   for (const Item& item : items) fields.emplace_back(ByteView(item.bytes));
+}
+
+template <class Item>
+std::vector<Item> items_in(Opened& message, Range counts, u64 each_bytes) {
+  const u64 count = message.number();
+  const u64 size = message.number();
+  if (!counts.contains(count) || size != each_bytes) {
+    message.refuse(fmt::format("malformed: it holds {} of {}, where a lookup has {}{} of {}",
+                               counted(count, "item"), counted(size, "byte"),
+                               counts.size() > 1 ? "up to " : "", counts.end - 1,
+                               with_commas(each_bytes)));
+  }
+  std::vector<Item> items;
+  while (items.size() < count) items.push_back({copy_of(message.bytes(size))});
+  message.finish();
+  return items;
 }
 
 }  // namespace
 
 Wire::Wire(const Digest& database, const Shape& shape, const Profile& profile)
-    : subject_{database, fingerprint(database, profile)},
+    : subject_(subject_for(database, shape, profile)),
       parameters_(parameters_text(profile)),
       servers_(profile.servers),
       queries_(queries_for(profile, shape, 1)),
-      query_bytes_(profile.key_bytes + profile.query_bytes),
-      reply_bytes_(profile.reply_bytes) {}
+      forms_(forms_of(profile, version(), queries_)) {}
 
-u64 Wire::query_message_bytes() const {
-  return kEnvelopeBytes + 4 * sizeof(u64) + parameters_.size() + queries_ * query_bytes_;
+u64 Wire::query_message_bytes(const Form& form, u64 queries) const {
+  const u64 numbers = version() == 1 ? 4 : 5;
+  return kEnvelopeBytes + numbers * sizeof(u64) + parameters_.size() + queries * form.query_bytes;
 }
 
-u64 Wire::reply_message_bytes() const {
-  return kEnvelopeBytes + 3 * sizeof(u64) + sizeof(Digest) + queries_ * reply_bytes_;
+u64 Wire::reply_message_bytes(const Form& form, u64 queries) const {
+  const u64 numbers = version() == 1 ? 3 : 4;
+  return kEnvelopeBytes + numbers * sizeof(u64) + sizeof(Digest) + queries * form.reply_bytes;
 }
 
-template <class Item>
-std::vector<Item> Wire::items_in(Opened& message, u64 each_bytes) const {
-  const u64 count = message.number();
-  const u64 size = message.number();
-  if (count != queries_ || size != each_bytes) {
-    message.refuse(fmt::format("malformed: it holds {} of {}, where a lookup has {} of {}",
-                               counted(count, "item"), counted(size, "byte"), queries_,
-                               with_commas(each_bytes)));
+u64 Wire::most_query_message_bytes() const {
+  u64 most = 0;
+  for (const Form& form : forms_) {
+    most = std::max(most, query_message_bytes(form, form.queries.end - 1));
   }
-  std::vector<Item> items(count);
-  for (Item& item : items) item.bytes = copy_of(message.bytes(size));
-  message.finish();
-  return items;
+  return most + slack_bytes();
+}
+
+u64 Wire::most_reply_message_bytes(u64 query_bytes) const {
+  const u64 room = query_bytes - std::min(query_bytes, query_message_bytes(forms_.front(), 0));
+  u64 most = 0;
+  for (const Form& form : forms_) {
+    const u64 fitting = form.query_bytes == 0 ? ~u64{0} : room / form.query_bytes;
+    most = std::max(most, reply_message_bytes(form, std::min(fitting, form.queries.end - 1)));
+  }
+  return most;
+}
+
+const Form* Wire::form(u64 coded_size) const {
+  const auto found = std::ranges::find(forms_, coded_size, &Form::coded_size);
+  return found == forms_.end() ? nullptr : &*found;
+}
+
+Limits Wire::limits() const {
+  Limits most;
+  for (const Form& form : forms_) most[form.coded_size] = form.queries.end - 1;
+  return most;
+}
+
+void Wire::narrow(const Limits& theirs) {
+  if (version() == 1) return;
+  for (Form& form : forms_) {
+    const u64 most = theirs.contains(form.coded_size) ? theirs.at(form.coded_size) : 0;
+    form.queries.end = std::min(form.queries.end - 1, most) + 1;
+  }
+  std::erase_if(forms_, [](const Form& form) { return form.queries.empty(); });
+}
+
+Wire Wire::for_files() const {
+  Wire wide = *this;
+  if (version() == 1) return wide;
+  for (Form& form : wide.forms_) form.queries.end = kMostQueriesInFile + 1;
+  return wide;
 }
 
 u64 Wire::server_in(Opened& message) const {
@@ -55,9 +122,19 @@ u64 Wire::server_in(Opened& message) const {
   return server;
 }
 
-Bytes Wire::write_query(u64 server, std::span<const Query> queries) const {
+const Form& Wire::form_in(Opened& message) const {
+  const u64 coded_size = version() == 1 ? 0 : message.number();
+  const Form* found = form(coded_size);
+  if (found == nullptr) {
+    message.refuse(fmt::format("it has form {}, which the terms do not list", coded_size));
+  }
+  return *found;
+}
+
+Bytes Wire::write_query(u64 server, std::span<const Query> queries, u64 coded_size) const {
   std::vector<MessageField> fields{Sized{bytes_of(parameters_)}, server};
-  add_items(fields, queries, query_bytes_);
+  if (version() > 1) fields.emplace_back(coded_size);
+  add_items(fields, queries);
   return seal(Kind::query, subject_, fields);
 }
 
@@ -67,12 +144,16 @@ Wire::Order Wire::read_query(ByteView message, const std::string& origin) const 
   if (text_of(opened.sized()) != parameters_) {
     opened.refuse("malformed: its parameters are not those that its fingerprint names");
   }
-  return {server_in(opened), seal_of(message), items_in<Query>(opened, query_bytes_)};
+  const u64 server = server_in(opened);
+  const Form& form = form_in(opened);
+  return {server, seal_of(message), items_in<Query>(opened, form.queries, form.query_bytes),
+          form.coded_size};
 }
 
 Bytes Wire::write_reply(const Order& order, std::span<const Reply> replies) const {
   std::vector<MessageField> fields{ByteView(order.seal), order.server};
-  add_items(fields, replies, reply_bytes_);
+  if (version() > 1) fields.emplace_back(order.coded_size);
+  add_items(fields, replies);
   return seal(Kind::reply, subject_, fields);
 }
 
@@ -80,13 +161,17 @@ Wire::Delivery Wire::read_reply(ByteView message, const std::string& origin) con
   Opened opened(message, Kind::reply, origin);
   opened.require(subject_);
   const Digest query_seal = opened.digest();
-  return {server_in(opened), query_seal, items_in<Reply>(opened, reply_bytes_)};
+  const u64 server = server_in(opened);
+  const Form& form = form_in(opened);
+  return {server, query_seal, items_in<Reply>(opened, form.queries, form.reply_bytes),
+          form.coded_size};
 }
 
 Scheme scheme_of_query(ByteView message, const std::string& origin, const Directory& database,
                        const Settings& wishes) {
   Opened opened(message, Kind::query, origin);
-  opened.require({database.digest(), opened.subject().fingerprint});
+  opened.require(
+      {database.digest(), opened.subject().fingerprint, message_version_for(database.shape())});
   return rebuild_scheme(opened, database.shape(), text_of(opened.sized()), wishes);
 }
 

@@ -186,11 +186,17 @@ SavedCase case_in(hid_t group) {
   return saved;
 }
 
-Earlier open_earlier(const fs::path& path, const Study& study, const World& world) {
+Handle open_results(const fs::path& path) try {
   const File file = File::for_reading(path);
-  const Bytes image = checksum_in(file) ? checked_image(file) : unchecked_image(path, file.size());
+  return h5::open_in_memory(checksum_in(file) ? checked_image(file)
+                                              : unchecked_image(path, file.size()));
+} catch (const h5::Failure& failure) {
+  refuse_damaged(path, failure.what());
+}
+
+Earlier open_earlier(const fs::path& path, const Study& study, const World& world) {
   try {
-    Earlier earlier{.file = h5::open_in_memory(image)};
+    Earlier earlier{.file = open_results(path)};
     const std::map<std::string, u64> numbers = check_run(path, earlier.file, study);
     const Handle cases(H5Gopen2(earlier.file, "cases", H5P_DEFAULT));
     for (const std::string& name : h5::links_in(cases)) {

@@ -13,7 +13,10 @@ struct Earlier {
   std::map<u64, std::string> names;  ///< of its cases, by their numbers in this run's deck
 };
 
-/// Refuses a file that is damaged, or whose deck has a case that this one lacks. Refuses too one
+/// A copy in memory, which is safe to read. Refuses a file that is damaged.
+h5::Handle open_results(const fs::path& path);
+
+/// Refuses such a file, and one whose deck has a case that this one lacks. Refuses too one
 /// from another build, or number of ranks or threads: its times could not be compared with these.
 Earlier open_earlier(const fs::path& path, const Study& study, const World& world);
 

@@ -54,8 +54,9 @@ Publication Host::publish() {
 }
 
 std::vector<Bytes> Host::answer(std::span<const Wire::Order* const> orders) {
-  const u64 each = wire_->queries();
-  const u64 queries = each * ranks_.collect<u64>(orders.size()).front();
+  u64 queries = 0;
+  for (const Wire::Order* order : orders) queries += order->queries.size();
+  queries = ranks_.collect(queries).front();
   std::vector<Query> batch;
   ranks_.agree([&] {
     for (const Wire::Order* order : orders) {
@@ -68,9 +69,10 @@ std::vector<Bytes> Host::answer(std::span<const Wire::Order* const> orders) {
   const Answer answered = load().answer(batch);
   std::vector<Bytes> messages;
   ranks_.on_leader([&] {
+    std::span<const Reply> left = answered.replies;
     for (const Wire::Order* order : orders) {
-      const auto replies = std::span(answered.replies).subspan(messages.size() * each, each);
-      messages.push_back(wire_->write_reply(*order, replies));
+      messages.push_back(wire_->write_reply(*order, left.first(order->queries.size())));
+      left = left.subspan(order->queries.size());
     }
   });
   return messages;

@@ -1,9 +1,9 @@
 #include "serve/routes.hpp"
 
-#include <fmt/ranges.h>
 #include <strings.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/secret.hpp"
 #include "base/text.hpp"
@@ -12,12 +12,10 @@
 namespace octopir {
 namespace {
 
-constexpr std::array<std::string_view, 6> kRoutes{"/v1/terms",  "/v1/directory", "/v1/hint",
-                                                  "/v1/answer", "/v1/health",    "/v1/metrics"};
-
-/// Monitors look for these two without a version.
-std::string_view route_of(std::string_view path) {
-  return path == "/health" ? "/v1/health" : path == "/metrics" ? "/v1/metrics" : path;
+/// Monitors look for their two routes with a version or without.
+bool is_monitors(std::string_view path, std::string_view name) {
+  if (path.starts_with("/v1/") || path.starts_with("/v2/")) path.remove_prefix(3);
+  return path == name;
 }
 
 Response with_header(Response response, const char* name, std::string value) {
@@ -29,6 +27,38 @@ Response refusal_in(Phase phase) {
   if (phase == Phase::stopping) return text_response(503, "the server is stopping");
   if (phase == Phase::stuck) return text_response(503, "the server is stuck; try later");
   return text_response(503, "the server is loading its database; try later");
+}
+
+/// The versions that a route is for, the current one first. Version 1 does not say which.
+std::vector<HeldVersion> held_for(const Route& route, const Versions& versions) {
+  const bool addressed = route.version > 1 && route.kind != Kind::terms;
+  std::vector<HeldVersion> held = versions.all();
+  std::erase_if(held, [&](const HeldVersion& version) {
+    return version->wire.version() != route.version ||
+           (addressed && version->digest != route.database);
+  });
+  return held;
+}
+
+/// All of a directory or a hint, or for "bytes=N-", the rest of it.
+Response download(const Version& version, Kind kind, std::string_view range) {
+  constexpr std::string_view kUnit = "bytes=";
+  const ByteView all =
+      kind == Kind::hint ? version.publication->hint : version.publication->directory;
+  Response response{
+      .body = all, .headers = {{"Accept-Ranges", "bytes"}}, .owner = version.publication};
+  if (!range.starts_with(kUnit) || !range.ends_with('-')) return response;
+  u64 from = 0;
+  const auto [end, error] = std::from_chars(range.data() + kUnit.size(), &range.back(), from);
+  if (error != std::errc{} || end != &range.back()) return response;
+  if (from >= all.size()) {
+    return with_header(text_response(416, "the range starts past the end"), "Content-Range",
+                       fmt::format("bytes */{}", all.size()));
+  }
+  response.status = kPartialContent;
+  response.body = all.subspan(from);
+  return with_header(std::move(response), "Content-Range",
+                     fmt::format("bytes {}-{}/{}", from, all.size() - 1, all.size()));
 }
 
 /// For the version that the query was made for. If it is none of these, the first says what is
@@ -67,46 +97,62 @@ bool Routes::authorises(std::string_view header) const {
 }
 
 std::variant<Response, Admission> Routes::admit(const RequestHead& head) {
-  const std::string_view route = route_of(head.path);
-  if (std::ranges::find(kRoutes, route) == kRoutes.end()) {
-    return text_response(404, fmt::format("the routes are {}", fmt::join(kRoutes, " ")));
+  const std::optional<Route> route = route_in(head.path);
+  const bool health = is_monitors(head.path, "/health");
+  const bool metrics = is_monitors(head.path, "/metrics");
+  if (!route && !health && !metrics) {
+    return text_response(
+        404,
+        "the routes are /v1/terms /v1/directory /v1/hint /v1/answer /v1/health "
+        "/v1/metrics /v2/terms /v2/directory/DIGEST /v2/hint/DIGEST /v2/answer/DIGEST");
   }
-  const bool posts = route == "/v1/answer";
+  const bool posts = route && route->kind == Kind::reply;
   if (posts ? head.method != "POST" : head.method != "GET" && head.method != "HEAD") {
     return with_header(text_response(405, "wrong method"), "Allow", posts ? "POST" : "GET, HEAD");
   }
-  if (route != "/v1/health" && !authorises(head.authorization)) {
+  if (!health && !authorises(head.authorization)) {
     return with_header(text_response(401, "a bearer token is needed"), "WWW-Authenticate",
                        "Bearer");
   }
   const Phase phase = phase_;
-  if (route == "/v1/metrics") {
+  if (metrics) {
     const std::string text =
         metrics_.as_text({phase == Phase::ready, queue_.size(), versions_.all()});
     return Response{200, copy_of(bytes_of(text)), "text/plain; version=0.0.4; charset=utf-8"};
   }
   if (phase != Phase::ready) return refusal_in(phase);
-  if (posts) return admit_query();
-  return get(route);
+  if (!route) return text_response(200, "ready");
+  if (route->kind == Kind::terms) return terms(route->version);
+  const std::vector<HeldVersion> held = held_for(*route, versions_);
+  if (held.empty()) return text_response(kGone, "that version is not here; fetch the terms again");
+  if (posts) return admit_query(held, head.body_bytes);
+  return download(*held.front(), route->kind, head.range);
 }
 
-Response Routes::get(std::string_view route) const {
-  if (route == "/v1/health") return text_response(200, "ready");
-  const std::shared_ptr<const Publication> published = versions_.current()->publication;
-  const auto part = [&](ByteView bytes) { return Response{.body = bytes, .owner = published}; };
-  if (route == "/v1/directory") return part(published->directory);
-  if (route == "/v1/hint") return part(published->hint);
-  return with_header(part(published->terms), kInstanceHeader, instance_);
+// With no database of version 1, its route gives the terms of version 2. They tell an old client
+// that it is too old, and save a new one a round trip.
+Response Routes::terms(u64 message_version) const {
+  std::vector<HeldVersion> held = held_for({message_version, Kind::terms}, versions_);
+  if (held.empty() && message_version == 1) held = versions_.all();
+  if (held.empty()) return text_response(404, "the database is of version 1; see /v1/terms");
+  std::vector<Offer> offers;
+  offers.reserve(held.size());
+  for (const HeldVersion& version : held) {
+    offers.push_back(offers_in(version->publication->terms, "the terms").front());
+  }
+  return with_header({.body = terms_listing(offers)}, kInstanceHeader, instance_);
 }
 
-// Only the body says which version it is for.
-Admission Routes::admit_query() const {
-  const std::vector<HeldVersion> held = versions_.all();
+// A short query sets aside no more memory than its own reply can take.
+Admission Routes::admit_query(const std::vector<HeldVersion>& held, u64 stated_bytes) const {
   Admission admission;
   for (const HeldVersion& version : held) {
     const Wire& wire = version->wire;
-    admission.body_bytes = std::max(admission.body_bytes, wire.query_message_bytes());
-    admission.response_bytes = std::max(admission.response_bytes, wire.reply_message_bytes());
+    u64 bytes = wire.most_query_message_bytes();
+    if (stated_bytes > 0 && wire.version() > 1) bytes = std::min(bytes, stated_bytes);
+    admission.body_bytes = std::max(admission.body_bytes, bytes);
+    admission.response_bytes =
+        std::max(admission.response_bytes, wire.most_reply_message_bytes(bytes));
   }
   admission.receive = [this, held](ByteView body, Responder responder) {
     try {

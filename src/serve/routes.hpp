@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "protocol/routes.hpp"
 #include "serve/metrics.hpp"
 #include "serve/phase.hpp"
 #include "serve/queue.hpp"
@@ -20,8 +21,8 @@ class Routes final : public Site {
 
  private:
   bool authorises(std::string_view header) const;
-  Response get(std::string_view route) const;
-  Admission admit_query() const;
+  Response terms(u64 message_version) const;
+  Admission admit_query(const std::vector<HeldVersion>& held, u64 stated_bytes) const;
 
   const Versions& versions_;
   Queue& queue_;

@@ -13,6 +13,7 @@ HeldVersion make_version(Host& host, u64 serial) {
     made = std::make_shared<const Version>(
         Version{.serial = serial,
                 .digest = database.digest(),
+                .number = database.header().version,
                 .profile = host.profile(),
                 .wire = host.wire(),
                 .publication = std::make_shared<const Publication>(std::move(publication)),

@@ -22,7 +22,8 @@ struct Case {
   DeploymentOptions deployment;
 
   u64 lookups = 1;
-  std::vector<Target> targets;  ///< on rank 0 alone
+  std::vector<Target> targets;   ///< on rank 0 alone
+  std::optional<u64> max_bytes;  ///< that all of them have
 
   u64 batch = 1;
   u64 repeat = 1;

@@ -32,7 +32,7 @@ Examiner::Queries Examiner::ask(Range which) {
   const Errands errands = inquiry_->errands();
   for (const Errand& errand : errands.list) {
     Wire::Order order = session_.terms().wire.read_query(errand.query, "the query");
-    std::ranges::move(order.queries, std::back_inserter(queries[order.server]));
+    for (Query& query : order.queries) queries[order.server].push_back(std::exchange(query, {}));
     orders_.push_back(std::move(order));
   }
   return queries;
@@ -45,7 +45,7 @@ LookupResults Examiner::finish(Retrieval::AllReplies replies) {
   for (const Wire::Order& order : orders_) {
     if (!replies.front()[order.server]) continue;  // it is silent
     std::vector<Reply> items;
-    while (items.size() < wire.queries()) {
+    while (items.size() < order.queries.size()) {
       items.push_back(std::move(replies[sealed[order.server]++][order.server]).value());
     }
     arrivals.push_back(

@@ -34,7 +34,7 @@ class Examiner {
   std::map<u64, Digest> truths_;  ///< of blocks, by number
 
   std::optional<Inquiry> inquiry_;
-  std::vector<Wire::Order> orders_;  ///< without their queries
+  std::vector<Wire::Order> orders_;  ///< without their queries' bytes
   double query_seconds_ = 0;
   double decode_seconds_ = 0;
 };

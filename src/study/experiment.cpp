@@ -8,7 +8,7 @@ namespace octopir {
 namespace {
 
 u64 queries_for(const Case& job, u64 lookups) {
-  return octopir::queries_for(job.scheme.profile, job.database().shape(), lookups);
+  return octopir::queries_for(job.scheme.profile, job.database().shape(), lookups, job.max_bytes);
 }
 
 /// Refuses at once what would otherwise end with the kernel killing a rank, or run for days.

@@ -1,5 +1,5 @@
-"""A client for chor, written from messages.md and database.md in docs/formats. It shares no code
-with octopir, and checks everything that those pages let it check."""
+"""A client written from messages.md and database.md in docs/formats. It shares no code with
+octopir, and checks everything that those pages let it check."""
 
 import hashlib
 import secrets
@@ -32,9 +32,9 @@ def fingerprint(digest, parameters):
 class Message:
     """The first message in `data`. What follows it is `after`."""
 
-    def __init__(self, data, kind):
-        magic, version, length = struct.unpack_from("<8sQQ", data)
-        assert (magic, version) == (b"octopir" + kind, 1)
+    def __init__(self, data, kind, version=1):
+        magic, found, length = struct.unpack_from("<8sQQ", data)
+        assert (magic, found) == (b"octopir" + kind, version)
         self.whole, self.after = data[:length], data[length:]
         self.subject, self.left, self.seal = data[24:88], self.whole[88:-32], self.whole[-32:]
         assert hashlib.sha256(self.whole[:-32]).digest() == self.seal
@@ -49,8 +49,22 @@ class Message:
     def sized(self):
         return self.take(self.number())
 
+    def tagged(self):
+        fields = {}
+        while self.left:
+            tag = self.number()
+            fields[tag] = self.sized()
+        return fields
+
+
+def parameters_in(text):
+    lines = dict(line.split(" ") for line in text.decode().splitlines())
+    return {name: int(value) if value.isdigit() else value for name, value in lines.items()}
+
 
 class Client:
+    """Version 1, with chor."""
+
     def __init__(self, public):
         terms = Message(public, b"T")
         directory = Message(terms.after, b"B")
@@ -89,3 +103,48 @@ class Client:
             rows.append(reply.sized())
         offset, length = self.place(index)
         return reduce(xor, rows)[offset % self.parameters["row_bytes"] :][:length]
+
+
+class Offer:
+    """The first offer in terms of version 2."""
+
+    def __init__(self, data):
+        terms = Message(data, b"T", 2)
+        offers = [Message(terms.sized(), b"O", 2) for _ in range(terms.number())]
+        offer, self.after = offers[0], terms.after
+        fields = offer.left
+        self.subject, self.text, self.head = offer.subject, offer.sized(), offer.sized()
+        self.seals = offer.take(32), offer.take(32)
+        self.limits = {offer.number(): offer.number() for _ in range(offer.number())}
+        self.fields = fields[: len(fields) - len(offer.left)]
+        self.signature = offer.tagged().get(1)
+        self.digest, self.parameters = self.subject[:32], parameters_in(self.text)
+        assert terms.subject == self.digest + fingerprint(self.digest, self.text) == self.subject
+
+    def terms(self, signature):
+        """The same, with another signature."""
+        offer = seal(b"O", self.subject, self.fields + number(1) + sized(signature), 2)
+        return seal(b"T", self.subject, number(1) + sized(offer), 2)
+
+    def query(self, server, items):
+        assert len(items) <= self.limits[0]
+        counts = number(server) + number(0) + number(len(items)) + number(len(items[0]))
+        return seal(b"Q", self.subject, sized(self.text) + counts + b"".join(items), 2)
+
+    def items_in(self, data, server, query):
+        reply = Message(data, b"R", 2)
+        assert (reply.subject, reply.take(32)) == (self.subject, query[-32:])
+        assert (reply.number(), reply.number()) == (server, 0)
+        count, size = reply.number(), reply.number()
+        return [reply.take(size) for _ in range(count)]
+
+
+def signed_text(digest, version, signed, expires, name):
+    lines = ["octopir-signature 1", f"database {digest.hex()}", f"version {version}"]
+    lines += [f"signed {signed}", f"expires {expires}", f"name {name}"]
+    return "".join(line + "\n" for line in lines).encode()
+
+
+def signature_message(digest, version, signed, expires, name, signer, signature):
+    fields = number(version) + number(signed) + number(expires) + sized(name.encode())
+    return seal(b"G", digest + bytes(32), fields + signer + signature, 2)

@@ -50,6 +50,29 @@ const std::vector<fs::path>& sample_databases() {
   return paths;
 }
 
+const std::vector<fs::path>& paged_samples() {
+  static const std::vector<fs::path> paths = [] {
+    sample_databases();  // which writes the inputs
+    scratch_file(fmt::format("files/{}", kSampleKey), test::seeded_bytes(2, 150));
+    std::vector<fs::path> made;
+    for (const PackOptions& options :
+         std::vector<PackOptions>{{.input = scratch_path("sample.csv"),
+         .keys = {"city"},
+         .ignore_case = true,
+         .layout = "paged"},
+                                  {.input = scratch_path("files"), .split = 64}})
+      pack(options, made.emplace_back(scratch_path(fmt::format("paged-{}.h5", made.size()))));
+    return made;
+  }();
+  return paths;
+}
+
+Settings scheme_named(const std::string& name) {
+  Settings settings;
+  settings.set("scheme.name", {{name}, "fuzz"});
+  return settings;
+}
+
 const std::vector<Settings>& sample_schemes() {
   static const std::vector<Settings> all = [] {
     std::vector<Settings> cases;
@@ -66,15 +89,7 @@ const std::vector<Settings>& sample_schemes() {
   return all;
 }
 
-Bytes forged_head(ByteView numbers, ByteView body) {
-  Bytes head = copy_of(numbers);
-  head.resize(kDirectoryHeadBytes);
-  std::array<u64, kHeadNumberBytes / sizeof(u64)> n{};
-  std::memcpy(n.data(), head.data(), sizeof n);
-  if (n[2] >= layouts().size()) return head;
-  Header header{{static_cast<LayoutKind>(n[2]), n[3], n[4], n[5], n[6]}, n[7], n[8], n[9]};
-  if (!set_key_rule(header.shape, n[10]) || !is_valid(header)) return head;
-
+std::vector<Digest> hashes_of(const Header& header, ByteView body) {
   const std::vector<Array> arrays = arrays_of(header);
   std::vector<Digest> hashes(arrays.size());
   for (u64 i = 1; i < arrays.size() && arrays[i].bytes() <= body.size(); ++i) {
@@ -84,6 +99,19 @@ Bytes forged_head(ByteView numbers, ByteView body) {
     hashes[i] = checksums.finish();
     body = body.subspan(arrays[i].bytes());
   }
+  return hashes;
+}
+
+Bytes forged_head(ByteView numbers, ByteView body) {
+  Bytes head = copy_of(numbers);
+  head.resize(kDirectoryHeadBytes);
+  std::array<u64, kHeadNumberBytes / sizeof(u64)> n{};
+  std::memcpy(n.data(), head.data(), sizeof n);
+  if (n[2] >= layouts().size()) return head;
+  Header header{{static_cast<LayoutKind>(n[2]), n[3], n[4], n[5], n[6]}, n[7], n[8], n[9]};
+  if (!set_key_rule(header.shape, n[10]) || !is_valid(header)) return head;
+
+  const std::vector<Digest> hashes = hashes_of(header, body);
   std::memcpy(&head[kHeadNumberBytes], hashes.data(), hashes.size() * sizeof(Digest));
   std::ranges::copy(compute_digest(header, hashes), head.end() - sizeof(Digest));
   return head;

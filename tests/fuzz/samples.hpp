@@ -19,11 +19,19 @@ fs::path scratch_file(const std::string& name, ByteView bytes);
 const std::vector<fs::path>& sample_databases();
 inline constexpr const char* kSampleKey = "paris";
 
+/// Paged ones that have it too: a table with column names, and files that are split.
+const std::vector<fs::path>& paged_samples();
+
+Settings scheme_named(const std::string& name);
+
 /// The first and the last case of each scheme's conformance deck.
 const std::vector<Settings>& sample_schemes();
 
 /// The bytes of a directory's head that come before its hashes.
 inline constexpr u64 kHeadNumberBytes = 88;
+
+/// What a digest covers of each array of a directory's body, as far as that goes.
+std::vector<Digest> hashes_of(const Header& header, ByteView body);
 
 /// A head that starts with `numbers`, and has the hashes and the digest that they and `body` call
 /// for, as a forger would give it. So a fuzzer gets past those.

@@ -47,8 +47,8 @@ bool Target::accepts(ByteView input) const {
 const std::vector<Target>& targets() {
   static const std::vector<Target> all = [] {
     std::vector<Target> list;
-    for (const auto some :
-         {text_targets, table_targets, database_targets, scheme_targets, message_targets})
+    for (const auto some : {text_targets, table_targets, database_targets, scheme_targets,
+                            message_targets, paged_targets, http_targets, results_targets})
       std::ranges::move(some(), std::back_inserter(list));
     return list;
   }();

@@ -96,5 +96,8 @@ std::vector<Target> table_targets();
 std::vector<Target> database_targets();
 std::vector<Target> scheme_targets();
 std::vector<Target> message_targets();
+std::vector<Target> paged_targets();
+std::vector<Target> http_targets();
+std::vector<Target> results_targets();
 
 }  // namespace octopir::fuzz

@@ -14,7 +14,8 @@ constexpr u64 kMaxServers = 255;
 
 Profile describe(Blocks blocks, const Settings& settings) {
   const u64 servers = settings.integer("scheme.servers", 2, kMaxServers).value_or(2);
-  const Matrix matrix(blocks, linear::balanced_row_blocks(blocks, 1), Field::gf2);
+  const u64 tuned = linear::balanced_row_blocks(blocks, 1);
+  const Matrix matrix(blocks, linear::stated_row_blocks(blocks, settings, tuned), Field::gf2);
   Profile profile = linear::profile_of(matrix, servers, {{"servers", servers}});
   profile.query_bytes = ceil_div(matrix.rows, 8);
   profile.selectors = {.bits = 1};

@@ -14,13 +14,14 @@ using linear::Matrix;
 
 /// More rows cost the query next to nothing, but the scan needs long ones to skip half of them at
 /// full speed. Rows therefore grow with the database, to 4 KiB at 16 MiB.
-Matrix matrix_for(Blocks blocks) {
+Matrix matrix_for(Blocks blocks, const Settings& settings) {
   const u64 row_blocks = std::min(4 * kKiB / blocks.bytes, blocks.count / 4096);
-  return {blocks, std::bit_floor(std::max<u64>(row_blocks, 1)), Field::gf2};
+  const u64 tuned = std::bit_floor(std::max<u64>(row_blocks, 1));
+  return {blocks, linear::stated_row_blocks(blocks, settings, tuned), Field::gf2};
 }
 
-Profile describe(Blocks blocks, const Settings& /*settings*/) {
-  const Matrix matrix = matrix_for(blocks);
+Profile describe(Blocks blocks, const Settings& settings) {
+  const Matrix matrix = matrix_for(blocks, settings);
   const u64 depth = depth_for(matrix.rows);
   Profile profile = linear::profile_of(matrix, 2, {});
   profile.parameters.emplace_back("depth", depth);

@@ -13,9 +13,11 @@ using linear::Matrix;
 
 /// Rows have at least 2 bytes a server, and at least 16, padded if need be. The random errors of v
 /// liars are then linearly independent, except with probability 256^(v - row_bytes) < 2^-64.
-Matrix matrix_for(Blocks blocks, u64 servers) {
+Matrix matrix_for(Blocks blocks, u64 servers, const Settings& settings) {
   const u64 fewest_blocks = ceil_div(std::max<u64>(2 * servers, 16), blocks.bytes);
-  return {blocks, std::max(linear::balanced_row_blocks(blocks, 8), fewest_blocks), Field::gf256};
+  const u64 tuned = std::max(linear::balanced_row_blocks(blocks, 8), fewest_blocks);
+  return {blocks, std::max(linear::stated_row_blocks(blocks, settings, tuned), fewest_blocks),
+          Field::gf256};
 }
 
 Profile describe(Blocks blocks, const Settings& settings) {
@@ -24,7 +26,7 @@ Profile describe(Blocks blocks, const Settings& settings) {
       settings.integer("scheme.privacy", 1, given.value_or(kMaxServers) - 1).value_or(1);
   const u64 servers = given.value_or(std::min(privacy + 3, kMaxServers));
 
-  const Matrix matrix = matrix_for(blocks, servers);
+  const Matrix matrix = matrix_for(blocks, servers, settings);
   Profile profile =
       linear::profile_of(matrix, servers, {{"servers", servers}, {"privacy", privacy}});
   profile.replies_needed = privacy + 1;

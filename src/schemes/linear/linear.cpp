@@ -20,6 +20,11 @@ u64 balanced_row_blocks(Blocks blocks, u64 factor_bits) {
   return row_blocks;
 }
 
+u64 stated_row_blocks(Blocks blocks, const Settings& settings, u64 tuned) {
+  return settings.integer("geometry.blocks_per_row", 1, std::max(blocks.count, tuned))
+      .value_or(tuned);
+}
+
 void xor_into(ByteSpan sum, ByteView term) {
   for (u64 i = 0; i < sum.size(); ++i) sum[i] ^= term[i];
 }

@@ -32,6 +32,10 @@ struct Matrix {
 /// It is a power of two, which keeps rows of short blocks aligned for the scan.
 u64 balanced_row_blocks(Blocks blocks, u64 factor_bits);
 
+/// The blocks in a row that a server's terms state, and without any, `tuned`. Every choice hides
+/// the question equally well, so a release may tune it anew and its older clients will follow.
+u64 stated_row_blocks(Blocks blocks, const Settings& settings, u64 tuned);
+
 void xor_into(ByteSpan sum, ByteView term);
 
 /// The wanted block, from replies whose sum is its row.

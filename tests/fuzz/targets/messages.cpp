@@ -5,7 +5,7 @@
 #include "schemes/registry.hpp"
 #include "tests/fuzz/samples.hpp"
 #include "tests/fuzz/target.hpp"
-#include "tests/support/local.hpp"
+#include "tests/support/desk.hpp"
 
 namespace octopir::fuzz {
 namespace {
@@ -121,14 +121,6 @@ struct Files {
   std::vector<Bytes> replies;
 };
 
-/// Gives a message the length and the SHA-256 that suit it.
-void reseal(ByteSpan message) {
-  if (message.size() < kEnvelopeBytes) return;
-  std::ranges::copy(bytes_of(message.size()), &message[16]);
-  const ByteSpan sealed = message.first(message.size() - sizeof(Digest));
-  std::ranges::copy(sha256(sealed), sealed.end());
-}
-
 constexpr std::array kKinds{Kind::terms, Kind::directory, Kind::query, Kind::reply, Kind::secret};
 
 /// A sample database, which file of a lookup to change, whether to seal it again, then the changes.
@@ -143,7 +135,7 @@ void run_message(Draw& input) {
     if (which != kind) return sound;
     Bytes message = input.edited(sound, true);
     if (forged && kind == Kind::secret) files.reseal_lookup(message);
-    if (forged) reseal(message);
+    if (forged) test::reseal(message);
     changed = message != sound;
     return message;
   };

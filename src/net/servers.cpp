@@ -1,0 +1,39 @@
+#include "net/servers.hpp"
+
+namespace octopir {
+
+Servers::Servers(std::span<const std::string> urls, const RemoteOptions& options, Wishes wishes)
+    : model_(urls, options),
+      session_(
+          std::make_shared<Session>(Informant::every_server, model_.names(), std::move(wishes))) {}
+
+std::shared_ptr<const Session> Servers::ready_after(const Session* outdated, Remote& remote) {
+  const std::lock_guard lock(mutex_);
+  if (is_ready_ && session_.get() != outdated && !session_->expired()) return session_;
+  // Even if it fails to get ready, it keeps what it has learnt of versions.
+  const auto next = std::make_shared<Session>(session_->renewed());
+  session_ = next;
+  is_ready_ = false;
+  remote.prepare(*next, Need::lookups);
+  is_ready_ = true;
+  return session_;
+}
+
+std::shared_ptr<const Session> Servers::ready(const Warn& on_warning) {
+  Remote remote = model_.another(on_warning);
+  return ready_after(nullptr, remote);
+}
+
+Servers::Answered Servers::look_up(std::span<const Target> targets, const Warn& on_warning) {
+  Remote remote = model_.another(on_warning);
+  std::shared_ptr<const Session> session;
+  for (u64 attempt = 0;; ++attempt) {
+    session = ready_after(session.get(), remote);
+    const Inquiry inquiry = session->ask(targets, on_warning);
+    std::vector<Arrival> arrivals = remote.ask(inquiry);
+    if (session->must_start_again(arrivals, attempt)) continue;
+    return {session->finish(inquiry, std::move(arrivals), on_warning), session};
+  }
+}
+
+}  // namespace octopir
