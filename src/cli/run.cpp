@@ -17,6 +17,7 @@ struct RunArguments {
   std::vector<std::string> overrides;
   std::optional<fs::path> output;
   std::optional<u64> only_case;
+  std::optional<u64> ranks;
   bool force = false;
   bool resume = false;
   bool dry_run = false;
@@ -33,6 +34,7 @@ void declare(const Parser& parser, RunArguments& a) {
   parser.number("--case", a.only_case, {0, kLargestInteger}, "Run only this case, from 0");
   const Argument dry =
       parser.flag("--dry-run", a.dry_run, "Check the deck; predict sizes and costs");
+  parser.number("--ranks", a.ranks, {1, kMostRanks + 1}, "Predict for this many ranks").needs(dry);
   parser.flag("--json", a.json, "Print the prediction as JSON").needs(dry);
 }
 
@@ -143,8 +145,9 @@ Status measure(const RunArguments& arguments, const Study& study, const World& w
 Status run(const RunArguments& arguments) {
   if (!arguments.dry_run) stop_on_signals();
   return run_on_ranks([&](const World& world) {
-    const Study study =
-        read_study(world.ranks, arguments.deck, arguments.overrides, arguments.only_case);
+    std::vector<std::string> overrides = arguments.overrides;
+    if (arguments.ranks) overrides.push_back(fmt::format("run.ranks={}", *arguments.ranks));
+    const Study study = read_study(world.ranks, arguments.deck, overrides, arguments.only_case);
     return arguments.dry_run ? dry_run(study, arguments.json, world)
                              : measure(arguments, study, world);
   });

@@ -46,7 +46,7 @@ u64 answer_bytes(const Profile& profile, const Split& split, u64 batch, u64 thre
   const u64 query_copies = workspace.query_copies + (split.ranks() > 1 ? 1 : 0);
   const u64 each = profile.key_bytes + profile.query_bytes + query_copies * own_query + scratch +
                    stages.peak() + workspace.output_copies * sums + workspace.query_bytes;
-  return batch * each + threads * workspace.thread_bytes;
+  return batch * each + threads * workspace.thread_bytes + workspace.rank_bytes;
 }
 
 u64 setup_bytes(const Profile& profile, const Split& split, u64 prepared_bytes, u64 threads) {

@@ -71,12 +71,18 @@ class Shard::Handover {
   std::exception_ptr failure_;
 };
 
+u64 Shard::held_bytes(u64 rows, u64 row_bytes, u64 memory_bytes) {
+  const u64 tile_bytes = rows_per_tile(rows, row_bytes, memory_bytes) * row_bytes;
+  if (tile_bytes >= rows * row_bytes) return rows * row_bytes;
+  return 2 * tile_bytes * tiles_ahead(tile_bytes, memory_bytes);
+}
+
 Shard::Shard(const Database& database, Range rows, u64 row_bytes, u64 memory_bytes)
     : rows_(rows),
       row_bytes_(row_bytes),
       tile_rows_(rows_per_tile(rows.size(), row_bytes, memory_bytes)),
       half_rows_(tile_rows_ * tiles_ahead(tile_rows_ * row_bytes, memory_bytes)),
-      memory_((tile_rows_ < rows.size() ? 2 * half_rows_ : rows.size()) * row_bytes) {
+      memory_(held_bytes(rows.size(), row_bytes, memory_bytes)) {
   const Range all = rows.times(row_bytes);
   if (tile_rows_ < rows.size()) {
     stream_.emplace(database, all, tile_rows_ * row_bytes);

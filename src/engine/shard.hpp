@@ -19,6 +19,9 @@ class Shard {
   Shard(Range rows, u64 row_bytes);
   ByteSpan room() { return memory_.bytes(); }
 
+  /// The memory that such a shard takes.
+  static u64 held_bytes(u64 rows, u64 row_bytes, u64 memory_bytes);
+
   Range rows() const { return rows_; }
   bool streams() const { return stream_.has_value(); }
 

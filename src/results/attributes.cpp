@@ -1,6 +1,7 @@
 #include "results/attributes.hpp"
 
 #include "base/text.hpp"
+#include "study/footprint.hpp"
 
 namespace octopir {
 namespace {
@@ -71,6 +72,7 @@ Json prediction_of(const Case& job, const World& world) {
   Json prediction = attributes_of(job, world);
   prediction["query_bytes"] = profile.servers * profile.query_bytes;
   prediction["reply_bytes"] = profile.servers * profile.reply_bytes;
+  prediction["peak_bytes"] = peak_bytes_of(job);
   prediction["costs"] = json_of(profile.costs);
   return prediction;
 }

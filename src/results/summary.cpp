@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/text.hpp"
+#include "study/footprint.hpp"
 
 namespace octopir {
 namespace {
@@ -186,10 +187,11 @@ std::string describe_plan(const Case& job, const World& world) {
   table.push_back(bytes_row(profile, profile.servers * profile.query_bytes,
                             profile.servers * profile.reply_bytes));
   const bool fits = job.shard_bytes() <= job.resources().memory_bytes;
-  table.push_back({"memory", fmt::format("a shard of {} on a rank, which {} in {}",
-                                         human_bytes(job.shard_bytes()),
-                                         fits ? "fits" : "must stream, as it does not fit",
-                                         human_bytes(job.resources().memory_bytes))});
+  table.push_back(
+      {"memory", fmt::format("peak {} on a rank, for a shard of {}, which {} in {}",
+                             human_bytes(peak_bytes_of(job)), human_bytes(job.shard_bytes()),
+                             fits ? "fits" : "must stream, as it does not fit",
+                             human_bytes(job.resources().memory_bytes))});
   Table costs;
   for (const auto& [name, value] : profile.costs) costs.push_back({name, text_of(value)});
   return columns(table, "  ") + "  costs of one answer, by the scheme's model\n" +

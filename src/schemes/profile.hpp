@@ -102,6 +102,7 @@ struct Workspace {
   u64 output_copies = 0;    ///< of the rank's output of the first stage, for each query
   u64 query_bytes = 0;      ///< more, for each query
   u64 thread_bytes = 0;     ///< for each thread, while it answers
+  u64 rank_bytes = 0;       ///< once, likewise
   u64 setup_row_bytes = 0;  ///< for each row of the set-up's last stage that a thread has in hand
 };
 

@@ -1,38 +1,14 @@
 #include "study/experiment.hpp"
 
 #include "base/stopwatch.hpp"
-#include "base/text.hpp"
 #include "study/examiner.hpp"
+#include "study/footprint.hpp"
 
 namespace octopir {
 namespace {
 
 u64 queries_for(const Case& job, u64 lookups) {
   return octopir::queries_for(job.scheme.profile, job.database().shape(), lookups, job.max_bytes);
-}
-
-/// Refuses at once what would otherwise end with the kernel killing a rank, or run for days.
-void check_resources(const Case& job, const World& world) {
-  const Profile& profile = job.scheme.profile;
-  const u64 queries = queries_for(job, std::min(job.batch, job.lookups));
-  const u64 each_bytes = profile.key_bytes + profile.query_bytes + profile.reply_bytes;
-  const u64 node_bytes = world.memory_bytes * ceil_div(world.ranks.size(), world.hosts.size());
-  // Rank 0 holds each message, and its items apart from it.
-  if (each_bytes > node_bytes / (2 * queries * profile.servers)) {
-    fail(Status::environment,
-         "{} to each of {}, at {} with its reply, would not fit twice in {} of memory; use a "
-         "smaller "
-         "batch or another scheme",
-         counted(queries, "query"), counted(profile.servers, "server"), human_bytes(each_bytes),
-         human_bytes(node_bytes));
-  }
-  const Resources& allowed = job.resources();
-  if (!job.source.path && !allowed.memory_capped && job.shard_bytes() > allowed.memory_bytes) {
-    fail(Status::environment,
-         "a synthetic shard of {} does not fit in the {} that a rank can spare; use more nodes, or "
-         "set run.memory_bytes to stream it",
-         human_bytes(job.shard_bytes()), human_bytes(allowed.memory_bytes));
-  }
 }
 
 /// The start of each server's first query. Two of dpf's keys have the same end.
@@ -109,7 +85,7 @@ std::vector<u64> nodes_of(const Ranks& ranks) {
 }
 
 void run_passes(const Case& job, const World& world, Outcome& outcome) {
-  world.ranks.agree([&] { check_resources(job, world); });
+  world.ranks.agree([&] { require_room(job, world); });
   const Stopwatch clock;
   const Deployment deployment(world.ranks, job.scheme, job.database(), job.deployment);
   const Bytes hint = deployment.hint();

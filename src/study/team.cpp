@@ -3,7 +3,6 @@
 namespace octopir {
 
 u64 ranks_in(const Settings& settings, const World& job) {
-  constexpr u64 kMostRanks = u64{1} << 20;
   return settings.integer("run.ranks", 1, kMostRanks).value_or(job.ranks.size());
 }
 

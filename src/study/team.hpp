@@ -6,6 +6,8 @@
 
 namespace octopir {
 
+inline constexpr u64 kMostRanks = u64{1} << 20;
+
 /// `run.ranks`, or else all of the job's. It may be more than the job has.
 u64 ranks_in(const Settings& settings, const World& job);
 

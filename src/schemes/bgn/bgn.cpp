@@ -83,6 +83,10 @@ Profile describe(Blocks blocks, const Settings& settings) {
                   .exchange = Exchange::custom,
                   .element_bytes = cube.element_bytes()}}};
   count_work(cube, profile);
+  // A thread draws the lines of eight rows at once: six elements for each step of Miller's loop, of
+  // which there are 4/3 to a bit. In limbs, an element is a third longer.
+  profile.workspace = {.output_copies = 3,
+                       .thread_bytes = (bits * 4 / 3) * 8 * 6 * (cube.element_bytes() * 4 / 3)};
   profile.geometry = cube;
   return profile;
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "kernels/comb/comb.hpp"
 #include "schemes/bigint/primes.hpp"
 
 namespace octopir::bigint {
@@ -87,6 +88,13 @@ Secret Factors::save(ByteView rest) const {
 }
 
 // The sieve leaves about one term in 25 bits to be tested.
+u64 comb_bytes(u64 exponent_bytes) {
+  // Its tables grow with the work up to their limit, and a slab of operands is up to half as much.
+  constexpr u64 kLimit = kernels::kCombTableBytes;
+  const u64 work = std::min(exponent_bytes, kLimit);
+  return std::min(32 * work, kLimit) + std::min(2 * work, kLimit / 2);
+}
+
 Nanoseconds::Nanoseconds(u64 modulus_bits)
     : lane(20 + 1150 * std::pow(real(modulus_bits) / 3072, 2)),
       product(150 + 3300 * std::pow(real(modulus_bits) / 3072, 2)),

@@ -42,6 +42,9 @@ struct Factors {
   Integer n;
 };
 
+/// For Profile::workspace: about what the comb takes for this many bytes of exponents.
+u64 comb_bytes(u64 exponent_bytes);
+
 /// For Profile::work: nanoseconds on one core of an AMD Zen 3.
 struct Nanoseconds {
   explicit Nanoseconds(u64 modulus_bits);

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/text.hpp"
+#include "schemes/bigint/factoring.hpp"
 #include "schemes/dj/paper_model.hpp"
 #include "schemes/dj/subtree.hpp"
 #include "schemes/dj/work.hpp"
@@ -128,6 +129,7 @@ Profile describe(Blocks blocks, const Settings& settings) {
           .selectors = tree.selectors(),
           .costs = costs_of(tree),
           .work = work_of(tree),
+          .workspace = {.rank_bytes = bigint::comb_bytes(blocks.total_bytes())},
           .geometry = tree};
 }
 

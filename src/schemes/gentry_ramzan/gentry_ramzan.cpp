@@ -115,6 +115,7 @@ Profile describe(Blocks blocks, const Settings& settings) {
       .reply_bytes = grouping.groups * items.chunks * grouping.modulus_bytes,
       .stages = {{.rows = grouping.groups, .row_bytes = grouping.places * items.bytes}}};
   count_work(grouping, profile);
+  profile.workspace = {.rank_bytes = bigint::comb_bytes(blocks.total_bytes())};
   profile.geometry = grouping;
   return profile;
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "kernels/comb/comb.hpp"
 #include "kernels/subsets/subsets.hpp"
 #include "schemes/bigint/factoring.hpp"
 #include "schemes/ko/matrix.hpp"
@@ -67,6 +68,9 @@ Profile describe(Blocks blocks, const Settings& settings) {
                .repeated = columns * 1.3 * whole.product + real(matrix.rows()) * 2 * whole.lane,
                .decode = 8 * real(blocks.bytes) * (symbol + 2 * whole.product) +
                          0.2 * real(matrix.rows() * matrix.modulus_bytes)}};
+  const u64 table_bytes = std::min<u64>(tables, 8) * (matrix.modulus_bytes * 4 / 3) << width;
+  profile.workspace = {.output_copies = 1,
+                       .rank_bytes = std::min<u64>(table_bytes, kernels::kCombTableBytes)};
   profile.geometry = matrix;
   return profile;
 }

@@ -34,21 +34,24 @@ Figures parameters_of(const Plan& plan) {
 
 Profile describe(Blocks blocks, const Settings& settings) {
   const Plan plan(blocks, settings);
-  return {.parameters = parameters_of(plan),
-          .security = {.level = "broken",
-                       .rests_on = "nobody runs lattice reduction on the query",
-                       .weakness = kWeakness},
-          .blocks_per_query = plan.mode == Mode::bundled ? plan.set->slots() : 1,
-          .plaintext_bytes = ceil_div(plan.piece_bits, 8),
-          .query_bytes = plan.set->leaves() * ciphertext_bytes(*plan.set, 0),
-          .reply_bytes = plan.reply_bytes(),
-          .stages = {{plan.rows(), plan.entries_per_row() * plan.entry_bytes(), Exchange::sum_u64},
-                     {plan.ciphertexts, plan.sum_bytes(), Exchange::concatenate}},
-          .costs = {{"ring_products", plan.products()},
-                    {"table_bytes", plan.table_bytes()},
-                    {"working_bytes", plan.working_bytes()}},
-          .work = work_of(plan),
-          .geometry = plan};
+  return {
+      .parameters = parameters_of(plan),
+      .security = {.level = "broken",
+                   .rests_on = "nobody runs lattice reduction on the query",
+                   .weakness = kWeakness},
+      .blocks_per_query = plan.mode == Mode::bundled ? plan.set->slots() : 1,
+      .plaintext_bytes = ceil_div(plan.piece_bits, 8),
+      .query_bytes = plan.set->leaves() * ciphertext_bytes(*plan.set, 0),
+      .reply_bytes = plan.reply_bytes(),
+      .stages = {{plan.rows(), plan.entries_per_row() * plan.entry_bytes(), Exchange::sum_u64},
+                 {plan.ciphertexts, plan.sum_bytes(), Exchange::concatenate}},
+      .costs = {{"ring_products", plan.products()},
+                {"table_bytes", plan.table_bytes()},
+                {"working_bytes", plan.working_bytes()}},
+      .work = work_of(plan),
+      .workspace = {.query_bytes = plan.working_bytes() - 2 * plan.ciphertexts * plan.sum_bytes(),
+                    .rank_bytes = 8 * kMiB},  // the rings' tables
+      .geometry = plan};
 }
 
 }  // namespace

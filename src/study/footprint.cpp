@@ -1,0 +1,63 @@
+#include "study/footprint.hpp"
+
+#include "base/text.hpp"
+#include "engine/memory.hpp"
+#include "engine/shard.hpp"
+#include "engine/split.hpp"
+#include "protocol/wire.hpp"
+
+namespace octopir {
+namespace {
+
+/// The program, its libraries and MPI's buffers, as measured with Open MPI 4.
+constexpr u64 kProgramBytes = 34 * kMiB;
+
+u64 queries_in_batch(const Case& job) {
+  return queries_for(job.scheme.profile, job.database().shape(), job.batch);
+}
+
+/// What one rank holds for its server.
+u64 server_bytes(const Case& job) {
+  const Profile& profile = job.scheme.profile;
+  const Resources& allowed = job.resources();
+  const u64 ranks = job.placement.ranks_per_server();
+  const Share share =
+      best_split(profile, ranks, allowed.memory_bytes).share_of(profile.stages.front(), 0);
+  const RankMemory beside =
+      rank_memory(profile, ranks, queries_in_batch(job), allowed.threads, allowed.memory_bytes);
+  return Shard::held_bytes(share.rows.size(), share.columns.size(), allowed.memory_bytes) +
+         std::max(beside.answer_bytes, beside.setup_bytes);
+}
+
+/// What rank 0 holds beside that: each message, and its items apart from it, of which its own
+/// server has counted one set.
+u64 client_bytes(const Case& job) {
+  const Profile& profile = job.scheme.profile;
+  const u64 each_bytes = profile.key_bytes + profile.query_bytes + profile.reply_bytes;
+  return queries_in_batch(job) * each_bytes * (2 * profile.servers - 1) +
+         job.lookups * job.database().shape().record_bytes;
+}
+
+}  // namespace
+
+u64 peak_bytes_of(const Case& job) { return kProgramBytes + server_bytes(job) + client_bytes(job); }
+
+void require_room(const Case& job, const World& world) {
+  const Resources& allowed = job.resources();
+  if (!job.source.path && !allowed.memory_capped && job.shard_bytes() > allowed.memory_bytes) {
+    fail(Status::environment,
+         "a synthetic shard of {} does not fit in the {} that a rank can spare; use more nodes, or "
+         "set run.memory_bytes to stream it",
+         human_bytes(job.shard_bytes()), human_bytes(allowed.memory_bytes));
+  }
+  const u64 neighbours = ceil_div(world.ranks.size(), world.hosts.size());
+  const u64 needed = neighbours * server_bytes(job) + client_bytes(job);
+  if (needed <= neighbours * world.memory_bytes) return;
+  fail(Status::environment,
+       "the case would not fit: with its set-up and a batch of {}, it takes {} on a node that has "
+       "{} "
+       "free; use more nodes, a smaller batch, a lower run.memory_bytes or another scheme",
+       job.batch, human_bytes(needed), human_bytes(neighbours * world.memory_bytes));
+}
+
+}  // namespace octopir
