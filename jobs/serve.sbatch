@@ -27,7 +27,7 @@ follow_log() {
   host=$(uname -n)
   while IFS= read -r line; do
     printf '%s\n' "$line" >&2
-    case ${line#* } in
+    case $line in
       "listening on "*) url=${line##* } ;;
       "ready: "*)
         url=${url/\/\/0.0.0.0:/\/\/$host:}

@@ -1,5 +1,6 @@
 #include "serve/front.hpp"
 
+#include <cstdio>
 #include <cstdlib>
 #include <thread>
 
@@ -21,6 +22,9 @@ std::string token_of(const ServerOptions& options) {
   return token;
 }
 
+/// Scripts wait for a line that starts with these words, so it has no time in front.
+void tell_scripts(std::string_view line) { std::fputs((printable(line) + '\n').c_str(), stderr); }
+
 std::string named(const Version& version) {
   const std::string database = "database " + abbreviated(version.digest);
   return version.number == 0 ? database : fmt::format("{}, version {}", database, version.number);
@@ -35,7 +39,7 @@ Front::Front(const ServerOptions& options, u64 ranks)
       queue_(options.queue),
       routes_(versions_, queue_, metrics_, phase_, token_of(options)),
       http_(ListenAddress(options.listen), options.http, routes_) {
-  note(fmt::format("listening on {}", http_.url()));
+  tell_scripts(fmt::format("listening on {}", http_.url()));
 }
 
 Front::~Front() {
@@ -51,8 +55,8 @@ void Front::enter(Phase phase) {
 void Front::open() {
   enter(Phase::ready);
   const HeldVersion version = versions_.current();
-  note(fmt::format("ready: {} on {}, {}", version->profile.name, counted(ranks_, "rank"),
-                   named(*version)));
+  tell_scripts(fmt::format("ready: {} on {}, {}", version->profile.name, counted(ranks_, "rank"),
+                           named(*version)));
 }
 
 void Front::switch_to(const HeldVersion& version) {

@@ -7,6 +7,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "engine/memory.hpp"
 #include "mpi/launch.hpp"
 #include "mpi/threads.hpp"
 
@@ -21,11 +22,11 @@ bool would_stream(const Host& host) {
   return shard_bytes(host.profile(), host.ranks().size()) > host.resources().memory_bytes;
 }
 
-/// What the set-up leaves on a rank. The leader has the hint twice while it publishes it.
-u64 setup_bytes_of(const Host& host) {
-  const Profile& profile = host.profile();
-  const u64 rows = profile.prepared_row_bytes == 0 ? 0 : profile.setup_stages.back().rows;
-  return ceil_div(rows, host.ranks().size()) * profile.prepared_row_bytes + 2 * profile.hint_bytes;
+/// What a rank needs beside its shard.
+RankMemory extra_memory_of(const Host& host) {
+  const Resources& resources = host.resources();
+  return rank_memory(host.profile(), host.ranks().size(), /*batch=*/1, resources.threads,
+                     resources.memory_bytes);
 }
 
 /// Before anything is allocated, as Linux kills a process that takes too much.
@@ -39,7 +40,9 @@ void require_room(const Host& host, const World& world, const Hardware& before) 
          host.database().origin(), human_bytes(shard), human_bytes(host.resources().memory_bytes));
   }
   const bool holds = must_hold || (before.gpu.empty() && !would_stream(host));
-  const u64 needed = (holds ? shard : 0) + setup_bytes_of(host);
+  const RankMemory extra = extra_memory_of(host);
+  const u64 needed = (holds ? shard : 0) + std::max(extra.answer_bytes, extra.setup_bytes) +
+                     host.profile().hint_bytes;  // which is copied into its message
   if (const u64 room = world.memory_bytes / 4 * 3; needed > room) {
     fail(Status::environment,
          "{} does not fit in memory: rank {} needs {}, and has {} beside what it serves; start the "
@@ -69,7 +72,7 @@ Loaded load_next(World world, const ServedFile& source, u64 serial, const Hardwa
 
 u64 resident_bytes_of(const Host& host) {
   const u64 shard = would_stream(host) ? 0 : shard_bytes(host.profile(), host.ranks().size());
-  return shard + setup_bytes_of(host);
+  return shard + extra_memory_of(host).answer_bytes;
 }
 
 std::future<Loaded> start_loading(World world, const ServedFile& source, u64 serial,

@@ -42,6 +42,10 @@ std::string versions_as_text(std::span<const HeldVersion> versions) {
   if (versions.empty()) return text;
   const Version& current = *versions.front();
   text += single("octopir_database_version", "The current version's number.", current.number);
+  if (current.expires != 0) {
+    text += single("octopir_signature_expiry_timestamp_seconds", "When its signature expires.",
+                   current.expires);
+  }
   return text + single("octopir_database_age_seconds", "Since its file was written.",
                        seconds_in(std::chrono::system_clock::now() - current.written));
 }

@@ -29,6 +29,10 @@ Response refusal_in(Phase phase) {
   return text_response(503, "the server is loading its database; try later");
 }
 
+Response refusal_of_version() {
+  return text_response(kGone, "that version is not here; fetch the terms again");
+}
+
 /// The versions that a route is for, the current one first. Version 1 does not say which.
 std::vector<HeldVersion> held_for(const Route& route, const Versions& versions) {
   const bool addressed = route.version > 1 && route.kind != Kind::terms;
@@ -124,7 +128,7 @@ std::variant<Response, Admission> Routes::admit(const RequestHead& head) {
   if (!route) return text_response(200, "ready");
   if (route->kind == Kind::terms) return terms(route->version);
   const std::vector<HeldVersion> held = held_for(*route, versions_);
-  if (held.empty()) return text_response(kGone, "that version is not here; fetch the terms again");
+  if (held.empty()) return refusal_of_version();
   if (posts) return admit_query(held, head.body_bytes);
   return download(*held.front(), route->kind, head.range);
 }
@@ -154,8 +158,16 @@ Admission Routes::admit_query(const std::vector<HeldVersion>& held, u64 stated_b
     admission.response_bytes =
         std::max(admission.response_bytes, wire.most_reply_message_bytes(bytes));
   }
-  admission.receive = [this, held](ByteView body, Responder responder) {
+  // Only the body of a first-format query tells that its version has gone, whatever its size.
+  const bool addressed = held.front()->wire.version() > 1;
+  if (!addressed) {
+    admission.body_bytes = std::max(admission.body_bytes, versions_.longest_query_bytes());
+  }
+  admission.receive = [this, held, addressed](ByteView body, Responder responder) {
     try {
+      if (!addressed && versions_.has_gone(subject_of(body, Kind::query, "the query").database)) {
+        return responder.send(refusal_of_version());
+      }
       queue_.add(job_for(held, body, responder));
     } catch (const Error& error) {
       responder.send(text_response(400, error.what()));

@@ -37,14 +37,13 @@ class Loop {
   /// The other ranks sleep here.
   Step announce() {
     Step step;
-    sentinel_.expect_progress();
-    ranks_.on_leader([&] {
+    if (ranks_.leads()) {
       sentinel_.rest();
       step = choose();
-      sentinel_.expect_progress();
-    });
-    step = ranks_.collect(step).front();
-    if (!ranks_.leads()) sentinel_.expect_progress();
+    }
+    sentinel_.expect_progress();
+    step = ranks_.announce(step);
+    sentinel_.expect_progress();
     return step;
   }
 

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 #include "serve/signals.hpp"
 
 namespace octopir {
@@ -35,7 +36,10 @@ Shelf::Shelf(const World& world, ServedFile source, bool watches)
 }
 
 void Shelf::load_first(Front* front) {
+  note(fmt::format("loading {}", source_.database.string()));
+  const Stopwatch clock;
   const HeldVersion version = make_version(host(0), 0);
+  note(fmt::format("loaded in {}", human_seconds(clock.seconds())));
   slots_[0].version = version;
   if (front != nullptr) front->versions().offer(version);
   malloc_trim(0);
@@ -91,7 +95,7 @@ void Shelf::begin_load(Front* front, Sentinel& sentinel) {
   clear_reload_request();
   if (watch_) watch_->mark();
   waits_for_room_ = false;
-  note(fmt::format("loading {} again", source_.database.string()));
+  note(fmt::format("reloading {}", source_.database.string()));
   if (front != nullptr) front->metrics().begin_reload();
   sentinel.rest();
   loading_ = start_loading(std::move(next), source_, next_serial_, std::move(before));

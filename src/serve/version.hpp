@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <memory>
 #include <mutex>
 
@@ -23,6 +24,7 @@ struct Version {
   std::shared_ptr<const Publication> publication;
 
   std::chrono::system_clock::time_point written;  ///< its file
+  u64 expires = 0;  ///< its signature, in seconds since 1970; 0 for never
 };
 
 /// The ranks keep a version's shards for as long as one of these is left.
@@ -37,9 +39,6 @@ class Versions {
   /// Null until the first has loaded.
   HeldVersion current() const;
 
-  /// Null for one that has gone, or was never here.
-  HeldVersion find(const Digest& digest) const;
-
   /// The current one first.
   std::vector<HeldVersion> all() const;
 
@@ -49,10 +48,20 @@ class Versions {
   /// Leaves the current one alone.
   void withdraw_previous();
 
+  /// Whether it is among the last that were withdrawn, and has not come back.
+  bool has_gone(const Digest& digest) const;
+
+  /// The longest query of any version that was ever offered.
+  u64 longest_query_bytes() const;
+
  private:
+  void withdraw_locked();
+
   mutable std::mutex mutex_;
   HeldVersion current_;
   HeldVersion previous_;
+  std::deque<Digest> gone_;
+  u64 longest_query_bytes_ = 0;
 };
 
 }  // namespace octopir

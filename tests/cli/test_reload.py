@@ -81,7 +81,16 @@ def test_sighup_switches_and_the_old_version_is_kept(octopir, servers):  # noqa:
     server.stop()
     assert server.process.returncode == 0
     for line in server.log.read_text().splitlines():
-        assert re.match(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z ", line)
+        assert re.match(r"listening on |ready: |\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z ", line)
+
+
+def test_a_version_that_has_gone_is_refused_before_any_work(octopir, servers):  # noqa: F811
+    server, old = start_chor(servers, "--watch", "--keep", 0)
+    pack_records(octopir, CHANGED[:3])  # whose queries are shorter
+    server.wait_for("withdrawn")
+    assert on_offer(server) == {"current": digest_of(octopir)}
+    assert server.request("/v1/answer", old.queries(5)[0])[0] == 410
+    assert server.metrics()["octopir_batches_total"] == 0
 
 
 def test_a_damaged_file_is_refused_on_any_rank(octopir, servers, tmp_path):  # noqa: F811

@@ -56,7 +56,7 @@ def port_when_ready(server):
     log = ""
     for line in server.stderr:
         log += line
-        if " ready: " in line:
+        if line.startswith("ready:"):
             return int(re.search(r"listening on \S+:(\d+)", log)[1])
     sys.exit(log)
 
