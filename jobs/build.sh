@@ -54,7 +54,8 @@ have cmake || die 4 "cmake is missing; load its module, or run $root/jobs/depend
 if [[ ${targets[*]} == '--target portable' ]]; then
   have "${CUDACXX:-nvcc}" || die 4 "the portable archive needs nvcc; load CUDA's module, or set CUDACXX"
   # With no architectures named anywhere, the kernels are built for all.
-  env -u CUDAARCHS bash "$0" --target octopir "${options[@]}" -DOCTOPIR_CUDA=ON -UCMAKE_CUDA_ARCHITECTURES
+  env -u CUDAARCHS bash "$0" --target octopir "${options[@]}" -DOCTOPIR_CUDA=ON \
+    -UCMAKE_CUDA_ARCHITECTURES -DOCTOPIR_STATIC_LIBARCHIVE=ON
   exec "$root/jobs/portable/pack.sh" "$build_dir/bin/octopir" "$build_dir/octopir-portable.tar.gz"
 fi
 

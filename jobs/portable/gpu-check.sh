@@ -99,10 +99,12 @@ scheme() {
     for place in resident streamed; do
       cap=
       [ $place = resident ] || cap=--set=run.gpu_memory_bytes=$((records * $2 / 4))
+      lookups=4 # the fast schemes have time for a large batch, once
+      [ "$3$ranks$place" != 11resident ] || lookups=64
       step "$1, $place, $ranks rank(s)" "$bin/mpirun" -np $ranks "$octopir" run \
         "$bin/../share/octopir/inputs/gpu-check.toml" -o "$work/results.h5" --force \
         --set "scheme.name=$1" --set "database.records=$records" --set "database.record_bytes=$2" \
-        ${cap:+"$cap"}
+        --set "query.random=$lookups" --set "sweep.query.batch=[1, $lookups]" ${cap:+"$cap"}
     done
   done
 }

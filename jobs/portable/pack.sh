@@ -52,10 +52,10 @@ mapfile -t libraries < <(sed -n 's/.* => \(.*\) (0x.*/\1/p' <<<"$needed" | awk -
   grep -vE "$runtimes")
 cp --dereference "${libraries[@]}" "$top/lib/"
 
-# The libraries' licences ask for their notices to travel with them.
+# The libraries' licences ask for their notices to travel with them. libarchive may be in the program.
 if have dpkg-query; then
   mapfile -t files < <(realpath "${libraries[@]}" "${originals[1]}")
-  for package in $({ dpkg-query -S "${files[@]}" "${files[@]#/usr}" || true; } 2>/dev/null | cut -d: -f1); do
+  for package in libarchive-dev $({ dpkg-query -S "${files[@]}" "${files[@]#/usr}" || true; } 2>/dev/null | cut -d: -f1); do
     notice=/usr/share/doc/$package/copyright
     [[ ! -f $notice ]] || install -D -m 644 "$notice" "$top/share/licences/$package"
   done

@@ -11,71 +11,75 @@ using std::uint64_t;
 using std::uint8_t;
 
 /// Several waves, so that the last, which is not full, counts for little.
-constexpr uint64_t kWarpsPerMultiprocessor = 128;
+constexpr uint64_t kBlocksPerMultiprocessor = 32;
 
 struct Shape {
   uint64_t rows, columns, vectors;
+  uint64_t matrices = 1;
   bool ones = false;  ///< every bit of the bytes and of the factors
 };
 
-// Every instance of the kernel, round the edges of a lane's rows (8) and columns (16), a step (32),
-// a strip (128), a warp's fewest rows (256) and a group of vectors.
-constexpr Shape kShapes[] = {{0, 5, 1},    {1, 1, 1},    {31, 17, 2},
-                             {33, 129, 3}, {9, 128, 4},  {257, 15, 5},
-                             {32, 16, 8},  {5, 131, 17}, {300, 70, 1, true}};
+// Every instance of the kernel, round the edges of a chunk (16 columns), a warp (64), a strip (128
+// to 512), a step (32 rows), the stages (3 to 5 steps), a block's fewest rows (1024) and a group.
+constexpr Shape kShapes[] = {{0, 5, 1},     {1, 1, 1},       {31, 17, 2},          {33, 513, 3, 2},
+                             {1057, 15, 1}, {32, 65, 8},     {130, 16, 9},         {5, 257, 17},
+                             {193, 3, 33},  {9, 129, 65, 2}, {300, 70, 1, 1, true}};
 
 /// The sums start as noise, with gaps between the vectors that must stay as they are.
 bool matches_reference(Device& device, const Shape& shape) {
   const uint64_t pitch = (shape.columns + 15) / 16 * 16;
   const uint64_t stride = shape.columns + 3;
-  std::vector<uint8_t> bytes = seeded_bytes(shape.rows * pitch, 1);
-  std::vector<uint32_t> factors = seeded_words(shape.vectors * shape.rows, 2);
-  std::vector<uint32_t> expected = seeded_words(shape.vectors * stride, 3);
+  const MatrixStack stack{shape.matrices, shape.rows * pitch + 16, shape.vectors * stride + 1};
+  std::vector<uint8_t> bytes = seeded_bytes(stack.count * stack.byte_stride, 1);
+  std::vector<uint32_t> words = seeded_words(shape.vectors * (shape.rows + 1), 2);
+  std::vector<uint32_t> expected = seeded_words(stack.count * stack.sum_stride, 3);
   if (shape.ones) {
     std::ranges::fill(bytes, 0xFF);
-    std::ranges::fill(factors, ~0U);
+    std::ranges::fill(words, ~0U);
   }
-  const DeviceBuffer<uint8_t> matrix(device, bytes, "a self-check");
+  const DeviceBuffer<uint8_t> matrices(device, bytes, "a self-check");
+  const DeviceBuffer<uint32_t> factors(device, words, "a self-check");
   const DeviceBuffer<uint32_t> sums(device, expected, "a self-check");
-  ByteProduct(device, factors, shape.vectors)
-      .add({matrix.data(), shape.rows, shape.columns, pitch}, sums.data(), stride);
-  byte_product_ref({bytes.data(), shape.rows, shape.columns, pitch},
-                   {factors.data(), shape.rows, expected.data(), stride, shape.vectors});
-  return sums.download() == expected;
-}
-
-bool widens(Device& device) {
-  constexpr uint64_t kOuter = 2, kVectors = 3, kRuns = 4, kRun = 13;
-  const std::vector<uint32_t> words = seeded_words(kOuter * kVectors * kRuns * kRun, 4);
-  std::vector<uint64_t> expected;
-  for (uint64_t run = 0; run < kOuter * kRuns; ++run) {
-    for (uint64_t v = 0; v < kVectors; ++v) {
-      const uint32_t* first = &words[((run / kRuns * kVectors + v) * kRuns + run % kRuns) * kRun];
-      expected.insert(expected.end(), first, first + kRun);
-    }
+  byte_product(device, {matrices.data(), shape.rows, shape.columns, pitch},
+               {factors.data(), shape.rows + 1, sums.data(), stride, shape.vectors}, stack);
+  for (uint64_t m = 0; m < stack.count; ++m) {
+    byte_product_ref(
+        {&bytes[m * stack.byte_stride], shape.rows, shape.columns, pitch},
+        {words.data(), shape.rows + 1, &expected[m * stack.sum_stride], stride, shape.vectors});
   }
-  const DeviceBuffer<uint32_t> from(device, words, "a self-check");
-  const DeviceBuffer<uint64_t> to(device, words.size(), "a self-check");
-  widen_by_runs(device, from.data(), kOuter, kVectors, kRuns, kRun, to.data());
-  return to.download() == expected;
+  return sums.download() == expected;
 }
 
 }  // namespace
 
-ByteProduct::ByteProduct(Device& device, std::span<const uint32_t> factors, uint64_t vectors)
-    : device_(device),
-      planes_{nullptr, factors.size() / vectors, vectors},
-      limbs_(device, planes_.size(), "the batch's queries") {
-  planes_.limbs = limbs_.data();
-  const DeviceBuffer<uint32_t> words(device, factors, "the batch's queries");
-  split_limbs(device, words.data(), planes_);
+void byte_product(Device& device, const ByteMatrix& matrix, const ProductVectors& vectors,
+                  const MatrixStack& stack) {
+  if (matrix.rows == 0 || matrix.columns == 0 || stack.count == 0) return;
+  LimbPlanes planes{nullptr, matrix.rows, vectors.count};
+  const DeviceBuffer<uint64_t> limbs(device, planes.size(), "the batch's queries");
+  planes.limbs = limbs.data();
+  split_limbs(device, vectors.factors, vectors.factor_stride, planes);
+  multiply_limbs(device,
+                 {planes, matrix.bytes, matrix.columns, matrix.stride, vectors.sums,
+                  vectors.sum_stride, stack},
+                 kBlocksPerMultiprocessor * device.properties().multiprocessors);
 }
 
-void ByteProduct::add(const ByteMatrix& matrix, uint32_t* sums, uint64_t sum_stride) const {
-  if (matrix.rows != planes_.rows) throw std::logic_error("the factors are for another matrix");
-  if (matrix.rows == 0 || matrix.columns == 0) return;
-  multiply_limbs(device_, {planes_, matrix.bytes, matrix.columns, matrix.stride, sums, sum_stride},
-                 kWarpsPerMultiprocessor * device_.properties().multiprocessors);
+void byte_product(Device& device, Feeder& feeder, const ByteMatrix& matrix,
+                  std::span<const uint32_t* const> factors, uint32_t* sums, uint64_t sum_stride) {
+  const uint64_t slab_rows =
+      kStepRows * std::max<uint64_t>(feeder.slab_bytes() / (4 * kStepRows) / factors.size(), 1);
+  std::vector<std::span<const uint8_t>> runs(factors.size());
+  for (uint64_t first = 0; first < matrix.rows; first += slab_rows) {
+    const uint64_t rows = std::min(slab_rows, matrix.rows - first);
+    for (uint64_t v = 0; v < runs.size(); ++v) {
+      runs[v] = {reinterpret_cast<const uint8_t*>(factors[v] + first), 4 * rows};
+    }
+    const auto* slab = reinterpret_cast<const uint32_t*>(feeder.send(runs, 4 * rows));
+    byte_product(device,
+                 {matrix.bytes + first * matrix.stride, rows, matrix.columns, matrix.stride},
+                 {slab, rows, sums, sum_stride, factors.size()});
+  }
 }
 
 std::string byte_product_name(uint64_t vectors) {
@@ -91,7 +95,7 @@ std::vector<Check> check_byte_product(Device& device) {
                       std::to_string(shape.columns) + " bytes, " + std::to_string(shape.vectors) +
                       " vectors";
   }
-  return {product, {"widening of sums", "cuda", 1, widens(device) ? "" : "seed 4"}};
+  return {product};
 }
 
 }  // namespace octopir::kernels::cuda

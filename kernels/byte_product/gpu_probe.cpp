@@ -16,8 +16,11 @@ Measurement measure_batch(cuda::Device& device, const ByteMatrix& matrix, uint64
                           const BenchSize& size) {
   const std::vector<uint32_t> factors = seeded_words(vectors * matrix.rows, 2);
   const cuda::DeviceBuffer<uint32_t> sums(device, vectors * matrix.columns, "a benchmark");
+  std::vector<const uint32_t*> starts(vectors);
+  for (uint64_t v = 0; v < vectors; ++v) starts[v] = &factors[v * matrix.rows];
   const GpuTiming timing = time_on_gpu(device, size, [&] {
-    cuda::ByteProduct(device, factors, vectors).add(matrix, sums.data(), matrix.columns);
+    cuda::Feeder feeder(device);
+    cuda::byte_product(device, feeder, matrix, starts, sums.data(), matrix.columns);
   });
   return {"byte product",
           cuda::byte_product_name(vectors),
@@ -32,7 +35,7 @@ std::vector<Measurement> measure_all(cuda::Device& device, const BenchSize& size
   const cuda::DeviceBuffer<uint8_t> bytes = arbitrary_bytes(device, size.bytes);
   const uint64_t columns = size.bytes >= 32 << 20 ? 32 << 10 : 1 << 10;
   std::vector<Measurement> measurements;
-  for (const uint64_t vectors : {1, 8, 64}) {
+  for (const uint64_t vectors : {1, 16, 64}) {
     measurements.push_back(
         measure_batch(device, {bytes.data(), size.bytes / columns, columns}, vectors, size));
   }

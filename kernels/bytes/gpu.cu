@@ -31,6 +31,22 @@ __global__ void add(const uint8_t* from, uint8_t* into, uint64_t size) {
   if (thread < size % 16) into[size / 16 * 16 + thread] ^= from[size / 16 * 16 + thread];
 }
 
+/// A block takes 16 bytes for each thread, of one run.
+__global__ void copy(Runs runs, uint32_t blocks_each) {
+  uint64_t from = uint64_t{blockIdx.x % blocks_each} * 16 * kThreads;
+  uint64_t to = from;
+  const uint32_t size = min(runs.run_bytes - from, uint64_t{16 * kThreads});
+  uint32_t index = blockIdx.x / blocks_each;
+#pragma unroll
+  for (const Runs::Axis& axis : runs.axes) {
+    const auto count = static_cast<uint32_t>(axis.count);
+    from += index % count * axis.from_stride;
+    to += index % count * axis.to_stride;
+    index /= count;
+  }
+  for (uint32_t i = threadIdx.x; i < size; i += kThreads) runs.to[to + i] = runs.from[from + i];
+}
+
 uint64_t blocks_for(uint64_t size) { return (size + 16 * kThreads - 1) / (16 * kThreads); }
 
 }  // namespace
@@ -40,6 +56,12 @@ void fold_bytes(Device& device, const uint8_t* bytes, uint64_t size, uint64_t bl
   launch(device, "fold_bytes", fold,
          {blocks < blocks_for(size) ? blocks : blocks_for(size), kThreads}, bytes, size,
          reinterpret_cast<unsigned long long*>(sum));
+}
+
+void copy_runs(Device& device, const Runs& runs) {
+  uint64_t blocks = blocks_for(runs.run_bytes);
+  for (const Runs::Axis& axis : runs.axes) blocks *= axis.count;
+  launch(device, "copy_runs", copy, {blocks, kThreads}, runs, blocks_for(runs.run_bytes));
 }
 
 void xor_bytes(Device& device, const uint8_t* from, uint8_t* into, uint64_t size) {

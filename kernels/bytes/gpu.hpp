@@ -1,4 +1,5 @@
-// What the cluster itself runs on a GPU: the plain read that bounds a scan, and the XOR of replies.
+// What the cluster itself runs on a GPU: the plain read that bounds a scan, and the XOR and
+// regrouping of replies.
 #pragma once
 
 #include "kernels/bytes/gpu_kernels.hpp"

@@ -63,6 +63,8 @@ DpfNode encrypt(DpfNode block) {
 
 const DpfNode* dpf_round_keys() { return kRoundKeys.data(); }
 
+std::span<const std::uint32_t, 256> dpf_round_table() { return kMixed; }
+
 DpfNode dpf_child_ref(DpfNode parent, std::uint64_t side, DpfNode correction) {
   const DpfNode input = parent.with_control(side);
   return encrypt(input) ^ input ^ correction.times(parent.control());

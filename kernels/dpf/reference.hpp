@@ -9,6 +9,9 @@ namespace octopir::kernels {
 /// The 11 round keys of kDpfCipherKey.
 const DpfNode* dpf_round_keys();
 
+/// For each byte s after SubBytes, the column that MixColumns makes of it: (2s, s, s, 3s).
+std::span<const std::uint32_t, 256> dpf_round_table();
+
 /// Child `side` of `parent`, as dpf.hpp defines it.
 DpfNode dpf_child_ref(DpfNode parent, std::uint64_t side, DpfNode correction);
 

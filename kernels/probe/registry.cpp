@@ -5,11 +5,13 @@
 #include "kernels/bytes/gpu_probe.hpp"
 #include "kernels/comb/gpu_probe.hpp"
 #include "kernels/cyclotomic/gpu_probe.hpp"
+#include "kernels/dpf/gpu_probe.hpp"
 #include "kernels/dpf/probe.hpp"
 #include "kernels/montgomery/probe.hpp"
 #include "kernels/ntt/probe.hpp"
 #include "kernels/probe/probe.hpp"
 #include "kernels/read/probe.hpp"
+#include "kernels/ring/gpu_probe.hpp"
 #include "kernels/scan/gpu_probe.hpp"
 #include "kernels/scan/probe.hpp"
 #include "kernels/spectra/gpu_probe.hpp"
@@ -37,7 +39,9 @@ std::span<const Probe> probes() {
       gpu_byte_product_probe(),
       gpu_comb_probe(),
       gpu_cyclotomic_probe(),
+      gpu_dpf_probe(),
       gpu_read_probe(),
+      gpu_ring_probe(),
       gpu_scan_probe(),
       gpu_spectra_probe(),
       gpu_word_product_probe(),

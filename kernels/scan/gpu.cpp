@@ -1,7 +1,6 @@
 #include "kernels/scan/gpu.hpp"
 
 #include "kernels/probe/resident.hpp"
-#include "kernels/scan/gpu_kernels.hpp"
 
 namespace octopir::kernels::cuda {
 namespace {
@@ -14,11 +13,6 @@ constexpr uint64_t kBlocksPerMultiprocessor = 32;
 
 uint64_t bits_of(Field field) { return field == Field::gf2 ? 1 : 8; }
 
-uint64_t padded_planes(uint64_t planes) {
-  const uint64_t group = planes_at_once(planes);
-  return (planes + group - 1) / group * group;
-}
-
 struct Shape {
   Field field;
   uint64_t rows, row_bytes, batch, first_factor;
@@ -27,9 +21,10 @@ struct Shape {
 // Every instance of both kernels, round the edges of a word (64 rows), a block's rows (256), a
 // strip (128 or 512 bytes) and a group of planes.
 constexpr Shape kShapes[] = {
-    {Field::gf2, 1, 1, 1, 0},      {Field::gf2, 600, 17, 1, 69}, {Field::gf2, 33, 513, 2, 31},
-    {Field::gf2, 64, 16, 3, 64},   {Field::gf2, 65, 40, 9, 7},   {Field::gf2, 20, 129, 17, 60},
-    {Field::gf256, 257, 33, 1, 3}, {Field::gf256, 600, 5, 5, 1}, {Field::gf256, 9, 130, 17, 0}};
+    {Field::gf2, 1, 1, 1, 0},       {Field::gf2, 600, 17, 1, 69}, {Field::gf2, 33, 513, 2, 31},
+    {Field::gf2, 64, 16, 3, 64},    {Field::gf2, 65, 40, 9, 7},   {Field::gf2, 20, 129, 17, 60},
+    {Field::gf256, 257, 33, 1, 3},  {Field::gf256, 600, 5, 5, 1}, {Field::gf256, 9, 130, 17, 0},
+    {Field::gf256, 70, 17, 33, 62}, {Field::gf256, 130, 3, 63, 0}};
 
 bool matches_reference(Device& device, const Shape& shape) {
   const uint64_t pitch = Scan::pitch(shape.row_bytes);
@@ -58,34 +53,45 @@ Scan::Scan(Device& device, Field field, uint64_t batch, uint64_t row_bytes)
     : device_(device),
       planes_each_(bits_of(field)),
       batch_(batch),
-      planes_(padded_planes(batch * planes_each_)),
       row_bytes_(row_bytes),
-      sums_(device, planes_ * pitch(row_bytes), "the batch's sums") {
+      sums_(device, batch * planes_each_ * pitch(row_bytes), "the batch's sums"),
+      feeder_(device) {
   sums_.zero();
 }
 
+uint64_t Scan::working_bytes(Field field, uint64_t batch, uint64_t rows, uint64_t row_bytes) {
+  const uint64_t planes = batch * bits_of(field);
+  const uint64_t slab = std::min(planes * (rows / 8 + 16), Feeder::kMostSlabBytes + 16 * planes);
+  return (planes + batch) * pitch(row_bytes) + 3 * slab;
+}
+
 void Scan::add(const ScanTile& tile) {
-  if (tile.rows == 0) return;
-  // The factors go up in whole words of 64, from the one that holds the tile's first.
-  const uint64_t first_bit = tile.first_factor % 64;
-  const uint64_t words = (first_bit + tile.rows + 63) / 64;
-  const uint64_t skipped_bytes = (tile.first_factor - first_bit) * planes_each_ / 8;
-  const uint64_t used_bytes = ((first_bit + tile.rows) * planes_each_ + 7) / 8;
-  std::vector<uint64_t> factors(planes_ * words);
-  for (uint64_t q = 0; q < batch_; ++q) {
-    std::copy_n(tile.factors[q] + skipped_bytes, used_bytes,
-                reinterpret_cast<uint8_t*>(&factors[q * planes_each_ * words]));
+  const uint64_t planes = batch_ * planes_each_;
+  const uint64_t slab_rows = 64 * std::max<uint64_t>(feeder_.slab_bytes() / 8 / planes, 1);
+  std::vector<std::span<const uint8_t>> runs(batch_);
+  for (uint64_t first = 0; first < tile.rows; first += slab_rows) {
+    // The factors go up in whole words of 64, from the one that holds the slab's first.
+    const uint64_t rows = std::min(slab_rows, tile.rows - first);
+    const uint64_t first_bit = tile.first_factor % 64;
+    const uint64_t words = (first_bit + rows + 63) / 64;
+    for (uint64_t q = 0; q < batch_; ++q) {
+      runs[q] = {tile.factors[q] + (tile.first_factor + first - first_bit) * planes_each_ / 8,
+                 ((first_bit + rows) * planes_each_ + 7) / 8};
+    }
+    const uint8_t* factors = feeder_.send(runs, 8 * words * planes_each_);
+    const DeviceBuffer<uint64_t> split(device_, planes_each_ > 1 ? planes * words : 0,
+                                       "the batch's queries");
+    if (planes_each_ > 1) split_planes(device_, factors, batch_, words, split.data());
+    add(tile.bytes + first * pitch(row_bytes_), rows,
+        {planes_each_ > 1 ? split.data() : reinterpret_cast<const uint64_t*>(factors), words,
+         first_bit});
   }
-  DeviceBuffer<uint64_t> bits(device_, factors, "the batch's queries");
-  if (planes_each_ == 8) {
-    DeviceBuffer<uint64_t> planes(device_, bits.size(), "the batch's queries");
-    split_planes(device_, reinterpret_cast<const uint8_t*>(bits.data()), planes_ / 8, words,
-                 planes.data());
-    bits = std::move(planes);
-  }
+}
+
+void Scan::add(const uint8_t* bytes, uint64_t rows, const PlaneBits& factors) {
+  if (rows == 0) return;
   scan_planes(device_,
-              {tile.bytes, tile.rows, pitch(row_bytes_), bits.data(), words, first_bit, planes_,
-               sums_.data()},
+              {bytes, rows, pitch(row_bytes_), factors, batch_ * planes_each_, sums_.data()},
               kBlocksPerMultiprocessor * device_.properties().multiprocessors);
 }
 

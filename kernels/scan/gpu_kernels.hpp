@@ -3,28 +3,42 @@
 #pragma once
 
 #include "kernels/runtime/cuda/launch.hpp"
+#include "kernels/runtime/cuda/rounding.hpp"
 
 namespace octopir::kernels::cuda {
+
+/// For each plane, a bit for each row. The bits before the first and after the last may be any.
+struct PlaneBits {
+  const std::uint64_t* words;
+  std::uint64_t stride;     ///< in words, from plane to plane
+  std::uint64_t first_bit;  ///< the first row's, below 64
+};
 
 /// Each plane's sum gains the rows whose bit is set in that plane.
 struct PlaneScan {
   const std::uint8_t* bytes;  ///< aligned to 16
   std::uint64_t rows;
-  std::uint64_t pitch;        ///< from row to row, and from sum to sum: a multiple of 16
-  const std::uint64_t* bits;  ///< [plane][word]
-  std::uint64_t words;        ///< of each plane: just enough for first_bit + rows bits
-  std::uint64_t first_bit;    ///< the first row's, below 64
-  std::uint64_t planes;       ///< a multiple of planes_at_once
-  std::uint8_t* sums;         ///< [plane][pitch]
+  std::uint64_t pitch;  ///< from row to row, and from sum to sum: a multiple of 16
+  PlaneBits bits;
+  std::uint64_t planes;
+  std::uint8_t* sums;  ///< [plane][pitch]
+
+  constexpr std::uint64_t words() const { return (bits.first_bit + rows + 63) / 64; }
 };
 
 inline constexpr std::uint64_t kMostDirectPlanes = 8;
 
-/// How many planes share one load of a row: a power of two.
+/// How many planes share one load of a row, and the tables made from it: a power of two.
 constexpr std::uint64_t planes_at_once(std::uint64_t planes) {
   std::uint64_t group = 1;
   while (group < planes && group < 128) group *= 2;
-  return group;
+  if (planes <= 128) return group;
+
+  // Idle planes cost as much as any, so take the size that moves the fewest shared bytes in all.
+  const std::uint64_t small = ceil_div(planes, 128) * 36;
+  const std::uint64_t middle = ceil_div(planes, 256) * 58;
+  const std::uint64_t large = ceil_div(planes, 512) * 110;
+  return large < middle && large < small ? 512 : middle < small ? 256 : 128;
 }
 
 /// On about `blocks` blocks, if there is that much work.

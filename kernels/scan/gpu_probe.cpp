@@ -17,7 +17,8 @@ struct Shape {
 
 constexpr Shape kShapes[] = {{Field::gf2, 4 << 10, 1},    {Field::gf2, 32 << 10, 1},
                              {Field::gf2, 32 << 10, 8},   {Field::gf2, 32 << 10, 64},
-                             {Field::gf256, 32 << 10, 1}, {Field::gf256, 32 << 10, 16}};
+                             {Field::gf256, 32 << 10, 1}, {Field::gf256, 32 << 10, 16},
+                             {Field::gf256, 32 << 10, 64}};
 
 /// The whole of a rank's work: from queries on the host to sums on the device.
 Measurement measure_shape(cuda::Device& device, const Shape& shape, const uint8_t* bytes,

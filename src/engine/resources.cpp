@@ -25,7 +25,8 @@ Resources resources_in(const Settings& settings, const World& world, const Profi
           .device = device == "cpu"    ? DeviceChoice::cpu
                     : device == "cuda" ? DeviceChoice::cuda
                                        : DeviceChoice::automatic,
-          .gpu_memory_bytes = settings.byte_count("run.gpu_memory_bytes", two_rows)};
+          .gpu_memory_bytes = settings.byte_count("run.gpu_memory_bytes", two_rows),
+          .batch = settings.integer("query.batch", 1, ~u32{0}).value_or(1)};
 }
 
 bool use_threads(const Resources& resources, const World& world) {

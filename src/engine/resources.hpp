@@ -21,6 +21,7 @@ struct Resources {
   u64 threads = 1;
   DeviceChoice device = DeviceChoice::cpu;
   std::optional<u64> gpu_memory_bytes;  ///< for the shard, if the deck says
+  u64 batch = 1;                        ///< the queries in a pass, for which a GPU keeps room
 };
 
 /// The threads that each rank will really have.

@@ -24,7 +24,8 @@ struct Hardware {
   std::string gpu;             ///< the same text on ranks that share a GPU; empty for none
   std::string kernel;
   bool streams = false;
-  bool nccl = false;  ///< joins the server's GPUs
+  u64 resident_bytes = 0;  ///< of the shard, on the GPU
+  bool nccl = false;       ///< joins the server's GPUs
 };
 
 /// One pass over the shard.

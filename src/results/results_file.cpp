@@ -210,6 +210,7 @@ bool ResultsFile::add(u64 k, const Case& job, const World& team, const Outcome& 
                          {"isa", kernels::name_of(newest_isa())},
                          {"kernel", outcome.hardware.kernel},
                          {"streamed", outcome.hardware.streams},
+                         {"resident_bytes", outcome.hardware.resident_bytes},
                          {"nccl", outcome.hardware.nccl},
                          {"oversubscribed", outcome.oversubscribed},
                          {"setup_cached", outcome.setup_cached}});

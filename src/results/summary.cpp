@@ -157,6 +157,10 @@ void add_speed(const Case& job, const Outcome& outcome, Table& table) {
                                          human_bytes(std::ranges::max(outcome.peak_bytes)),
                                          human_bytes(job.shard_bytes()),
                                          outcome.hardware.streams ? ", streamed" : "")});
+  if (outcome.hardware.device == "cuda") {
+    table.push_back(
+        {"", human_bytes(outcome.hardware.resident_bytes) + " of it resident on the GPU"});
+  }
 }
 
 std::vector<std::string> bytes_row(const Profile& profile, u64 up, u64 down) {

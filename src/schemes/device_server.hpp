@@ -1,8 +1,11 @@
 // A scheme's server half on a GPU. It mirrors Server and Evaluation, and makes the same bytes.
 //
 // The first stage runs on rows that are already on the device, and leaves its output there for
-// NCCL. Later stages take and give bytes on the host, and may use the device or not.
+// NCCL. A second stage may take it from there. Others take and give bytes on the host, and may use
+// the device or not.
 #pragma once
+
+#include <optional>
 
 #include "kernels/runtime/cuda/device.hpp"
 #include "schemes/server.hpp"
@@ -42,6 +45,15 @@ class DeviceServer {
   /// How the tiles are to be laid out. By default, every row suits 16-byte loads.
   virtual u64 pitch(u64 row_bytes) const { return round_up(row_bytes, 16); }
 
+  /// Whether `begin` takes queries that are cut to its rows, as HasShares does, or else whole ones.
+  virtual bool takes_cut_queries() const { return false; }
+
+  /// The most that a batch on so many rows takes on the device, outputs included; for a batch of 0,
+  /// the set-up. Where that is not known, the shard leaves a quarter of the memory.
+  virtual std::optional<u64> working_bytes(u64 /*batch*/, u64 /*rows*/) const {
+    return std::nullopt;
+  }
+
   /// As in Server.
   virtual std::unique_ptr<DeviceEvaluation> begin(Device& device, std::span<const Query> batch,
                                                   Range rows) const = 0;
@@ -67,25 +79,36 @@ class HasDeviceExchange {
                        DeviceBuffer<u8>& into) const = 0;
 };
 
-/// For a first stage that ends on the host.
+/// The parts, which have one size, end to end.
 inline DeviceBuffer<u8> to_device(Device& device, const Parts& parts) {
   const u64 each = parts.front().size();
   DeviceBuffer<u8> all(device, parts.size() * each, "the batch's partial replies");
-  for (u64 q = 0; q < parts.size(); ++q) all.upload(parts[q], q * each);
+  device.staging().upload(all.data(), std::vector<ByteView>(parts.begin(), parts.end()), each);
   return all;
 }
 
 /// Cuts `all` into `count` equal parts.
 inline Parts to_host(const DeviceBuffer<u8>& all, u64 count) {
-  if (all.size() == 0) return Parts(count);
-  Bytes bytes = all.download();
-  Parts parts;
-  const u64 each = bytes.size() / count;
-  for (u64 q = 0; count > 1 && q < count; ++q) {
-    parts.push_back(copy_of(ByteView(bytes).subspan(q * each, each)));
-  }
-  if (count == 1) parts.push_back(std::move(bytes));
+  Parts parts(count);
+  if (all.size() == 0) return parts;
+  for (Bytes& part : parts) part.resize(all.size() / count);
+  all.device().staging().download(std::vector<ByteSpan>(parts.begin(), parts.end()), all.data());
   return parts;
 }
+
+/// An evaluation whose second and last stage runs on the device. Its input stays there too, unless
+/// the exchange has to go through MPI.
+class HasDeviceStage : public HasLaterStages {
+ public:
+  /// With the inputs end to end, and the outputs likewise.
+  virtual DeviceBuffer<u8> evaluate_on_device(Range rows, DeviceBuffer<u8> inputs) = 0;
+
+  Parts evaluate(u64 /*stage*/, Range rows, const Parts& inputs) final {
+    return to_host(evaluate_on_device(rows, to_device(device(), inputs)), inputs.size());
+  }
+
+ protected:
+  virtual Device& device() const = 0;
+};
 
 }  // namespace octopir

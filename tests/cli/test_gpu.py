@@ -91,6 +91,7 @@ def test_auto_takes_the_gpus_and_says_so_once(run, emulated):
     done = run("--set", 'sweep.scheme.name=["chor", "dpf", "trivial"]', ranks=4)
     assert done.error.count("using 4 GPUs (emulated GPU)") == 1
     assert "through MPI" not in done.error
+    assert "resident in GPU memory: all " in done.error
     used = [(case.attributes["device"], case.attributes["gpus"]) for case in done.cases]
     assert used == [("cuda", 4), ("cuda", 4), ("cpu", 0)]
     assert done.cases[0].attributes["kernel"] == "cuda_direct_2"
@@ -103,10 +104,21 @@ def test_a_capped_gpu_streams_and_a_missing_nccl_is_noted(run, emulated):
     done = run(*CUDA, *cap, ranks=4, env={"OCTOPIR_NCCL": "none"})
     assert done.error.count("partial replies go through MPI") == 1
     assert done.cases[0].attributes["streamed"]
+    assert 0 < done.cases[0].attributes["resident_bytes"] < 2000
+    assert re.search(
+        r"resident in GPU memory: .* of the .* the rest comes from the host", done.error
+    )
     assert done.cases[0].data["verified"].all()
 
 
-def test_nccl_that_never_starts_ends_the_job(octopir, emulated):
+def test_auto_says_why_it_cannot_use_a_gpu_that_is_there(run, emulated):
+    done = run(env={"EMULATED_DRIVER_IS_OLD": "1"})
+    assert re.search(r"warning: using the processors, as .* the driver is too old", done.error)
+    assert done.cases[0].attributes["device"] == "cpu"
+
+
+@pytest.mark.full
+def test_nccl_that_cannot_be_stopped_ends_the_job(octopir, emulated):
     (octopir.directory / "deck.toml").write_text(DECK)
     hang = {"EMULATED_NCCL_HANGS": "1", "OCTOPIR_NCCL_SECONDS": "1"}
     message = octopir.refuses("run", "deck.toml", status=4, ranks=3, env=hang, timeout=60)
@@ -133,7 +145,8 @@ def test_a_real_gpu_retrieves_records(run, kernels, ranks):
     if "there is no GPU" in checked.stderr:
         pytest.skip("needs a GPU")
     assert checked.returncode == 0, checked.stdout + checked.stderr
-    names = ["chor", "goldberg", "dpf", "simplepir", "dj-hybrid", "aguilar-gaborit", "ntru"]
+    names = ["chor", "goldberg", "dpf", "simplepir", "inspire", "dj-hybrid", "dj-tree"]
+    names += ["aguilar-gaborit", "ntru"]
     options = ["--set", f"sweep.scheme.name={json.dumps(names)}", "--set", "scheme.insecure=true"]
     cases = run(*CUDA, *options, ranks=ranks).cases
     assert [case.attributes["device"] for case in cases] == ["cuda"] * len(names)

@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <thread>
 #include <vector>
 
 #include "tests/emulation/machine.hpp"
@@ -70,24 +71,27 @@ struct DeviceAccess {
 };
 
 struct Queue {
-  std::deque<std::function<void()>> pending;
+  std::deque<std::function<bool()>> pending;  ///< each says whether it is done
   uint64_t done = 0;
 
   uint64_t end() const { return done + pending.size(); }
+
+  void step() {
+    const DeviceAccess access;
+    try {
+      if (!pending.front()()) return std::this_thread::yield();
+    } catch (...) {  // as in CUDA, nothing runs after a kernel that faults
+      done = end();
+      pending.clear();
+      throw;
+    }
+    pending.pop_front();
+    ++done;
+  }
+
   void run_until(uint64_t point) {
     const DeviceAccess access;
-    while (done < point) {
-      const std::function<void()> work = std::move(pending.front());
-      pending.pop_front();
-      ++done;
-      try {
-        work();
-      } catch (...) {  // as in CUDA, nothing runs after a kernel that faults
-        done = end();
-        pending.clear();
-        throw;
-      }
-    }
+    while (done < point) step();
   }
 };
 
@@ -114,7 +118,14 @@ void finish_all() {
 }  // namespace
 
 void emulation::enqueue(CUstream_st* stream, std::function<void()> work) {
-  stream->queue->pending.push_back(std::move(work));
+  enqueue_wait(stream, [work = std::move(work)] {
+    work();
+    return true;
+  });
+}
+
+void emulation::enqueue_wait(CUstream_st* stream, std::function<bool()> done) {
+  stream->queue->pending.push_back(std::move(done));
 }
 
 void emulation::expect_on_device(const void* memory, uint64_t bytes) {
@@ -139,7 +150,10 @@ using emulation::enqueue;
 using emulation::expect_on_device;
 using emulation::machine;
 
-Census census() { return {machine.devices, "the emulation has none"}; }
+Census census() {
+  if (std::getenv("EMULATED_DRIVER_IS_OLD") != nullptr) return {0, "the driver is too old", true};
+  return {machine.devices, "the emulation has none"};
+}
 
 Properties describe(int ordinal) {
   return {.name = "emulated GPU",
@@ -147,7 +161,8 @@ Properties describe(int ordinal) {
           .multiprocessors = 2,
           .memory_bytes = emulation::Machine{}.memory_bytes,
           .shared_bytes = 64 << 10,
-          .clock_hertz = 1'000'000'000};
+          .clock_hertz = 1'000'000'000,
+          .numa_node = machine.numa_nodes.empty() ? -1 : machine.numa_nodes.at(ordinal)};
 }
 
 void select(int ordinal) {
@@ -190,15 +205,12 @@ void destroy(CUevent_st* event) noexcept { delete event; }
 void copy(CUstream_st* stream, void* to, const void* from, uint64_t bytes, Direction direction) {
   if (direction != Direction::to_host) expect_on_device(to, bytes);
   if (direction != Direction::to_device) expect_on_device(from, bytes);
-  if (direction == Direction::to_device) machine.uploaded_bytes += bytes;
-  if (direction == Direction::to_device && !pinned_heap.holds(from, bytes)) {
-    const char* first = static_cast<const char*>(from);
-    enqueue(stream, [to, staged = std::vector(first, first + bytes)] {
-      std::memcpy(to, staged.data(), staged.size());
-    });
-  } else {
-    enqueue(stream, [=] { std::memcpy(to, from, bytes); });
+  if (direction != Direction::on_device) {
+    const bool up = direction == Direction::to_device;
+    if (!pinned_heap.holds(up ? from : to, bytes)) throw Failure("not pinned memory");
+    (up ? machine.uploaded_bytes : machine.downloaded_bytes) += bytes;
   }
+  enqueue(stream, [=] { std::memcpy(to, from, bytes); });
 }
 
 void zero(CUstream_st* stream, void* memory, uint64_t bytes) {
@@ -226,7 +238,7 @@ void wait(CUstream_st* stream, CUevent_st* event) {
 
 bool idle(CUstream_st* stream) {
   Queue& queue = *stream->queue;
-  queue.run_until(std::min(queue.done + 1, queue.end()));
+  if (!queue.pending.empty()) queue.step();
   return queue.pending.empty();
 }
 

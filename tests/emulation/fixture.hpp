@@ -16,7 +16,10 @@ class Emulated : public testing::Test {
     const fs::path program = fs::read_symlink("/proc/self/exe");
     setenv("OCTOPIR_NCCL", (program.parent_path() / "libemulated_nccl.so").c_str(), 1);
   }
-  void TearDown() override { emulation::machine = {}; }
+  void TearDown() override {
+    emulation::machine = {};
+    unsetenv("OCTOPIR_NCCL_SECONDS");
+  }
 
   static Resources on_gpus(u64 host_bytes = kGiB, std::optional<u64> gpu_bytes = std::nullopt) {
     return {

@@ -131,6 +131,11 @@ inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b)
   return static_cast<unsigned __int128>(a) * b >> 64;
 }
 inline int __popc(unsigned x) { return std::popcount(x); }
+inline unsigned __brev(unsigned x) {
+  x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
+  x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);
+  return __builtin_bswap32((x & 0x0F0F0F0F) << 4 | (x >> 4 & 0x0F0F0F0F));
+}
 inline int __clz(unsigned x) { return std::countl_zero(x); }
 inline int __ffs(unsigned x) { return __builtin_ffs(static_cast<int>(x)); }
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
@@ -162,6 +167,26 @@ void launch(Device& device, const char* name, void (*kernel)(Parameters...), con
 template <class T>
 T* dynamic_shared() {
   return static_cast<T*>(emulation::dynamic_shared());
+}
+
+inline void copy_async(uint4* to, const void* from, bool wanted) {
+  emulation::start_copy(to, wanted ? static_cast<const uint4*>(from) : nullptr);
+}
+
+inline void commit_copies() { emulation::commit_copies(); }
+
+template <std::uint32_t kPending>
+void await_copies() {
+  emulation::await_copies(kPending);
+}
+
+inline void load_transposed(std::uint32_t (&out)[4], const uint4* row) {
+  const emulation::Slot* rows = emulation::warp_exchange(row, sizeof *row);
+  const unsigned lane = emulation::lane();
+  for (unsigned i = 0; i < 8; ++i) {
+    std::memcpy(reinterpret_cast<char*>(out) + 2 * i,
+                rows[i / 2 * 8 + lane % 4 * 2 + i % 2].bytes + lane / 4 * 2, 2);
+  }
 }
 
 inline void mma_u8_16x8x32(std::uint32_t (&c)[4], const std::uint32_t (&a)[4],

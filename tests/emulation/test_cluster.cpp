@@ -1,4 +1,5 @@
 // Which GPU a rank takes, where its shard lives, and what happens when CUDA or NCCL fails.
+#include "engine/gpu/nearest.hpp"
 #include "schemes/registry.hpp"
 #include "tests/emulation/fixture.hpp"
 #include "tests/support/flaky_database.hpp"
@@ -43,7 +44,27 @@ TEST_F(GpuCluster, RanksTakeTheGpusThatTheySeeInTurn) {
   ASSERT_TRUE(gpu);
   EXPECT_EQ(machine.selected, ranks_.rank() % 3);
   EXPECT_EQ(gpu->sharers, ceil_div(ranks_.size() - ranks_.rank() % 3, 3));
-  EXPECT_EQ(gpu->memory_bytes, gpu->device->free_bytes() / gpu->sharers / 4 * 3);
+  EXPECT_EQ(gpu->memory_bytes, gpu->device->free_bytes() / gpu->sharers);
+}
+
+TEST_F(GpuCluster, ARankTakesAGpuOfItsOwnNumaNode) {
+  const int own = own_numa_node();
+  if (std::ranges::min(ranks_.collect(own)) < 0) GTEST_SKIP() << "a rank spans several nodes";
+  machine.numa_nodes = {1000, 1000, 1000, own, own, own, own, own};
+  ASSERT_TRUE(claim_gpu(ranks_, scheme_, automatic_));
+  EXPECT_GE(machine.selected, 3);
+}
+
+TEST(NearestGpus, AreDealtEvenly) {
+  using Nodes = std::vector<int>;
+  using testing::ElementsAre;
+  const Nodes wiring{0, 0, 1, 1};
+  EXPECT_THAT(nearest_gpus(Nodes{0, 1, 0, 1}, wiring), ElementsAre(0, 2, 1, 3));
+  EXPECT_THAT(nearest_gpus(Nodes{1, 1}, wiring), ElementsAre(2, 3));
+  EXPECT_THAT(nearest_gpus(Nodes{1, 1, 1, 0}, wiring), ElementsAre(2, 3, 1, 0));
+  EXPECT_THAT(nearest_gpus(Nodes{0, 0, 0, 0, 0}, wiring), ElementsAre(0, 1, 2, 3, 0));
+  EXPECT_THAT(nearest_gpus(Nodes{1, 1, 0, 0}, Nodes{0, 1}), ElementsAre(1, 1, 0, 0));
+  EXPECT_THAT(nearest_gpus(Nodes{-1, -1, -1}, Nodes{-1, -1}), ElementsAre(0, 1, 0));
 }
 
 TEST_F(GpuCluster, OneRankWithoutAGpuDecidesForAll) {
@@ -59,15 +80,20 @@ TEST_F(GpuCluster, ASchemeWithNoGpuCodeStaysOnTheProcessor) {
               fails_with("trivial has no GPU code", Status::bad_input));
 }
 
-TEST_F(GpuCluster, AShardCrossesTheBusAgainOnlyIfItStreams) {
-  const u64 shard = shard_bytes(scheme_.profile, ranks_.size());
-  for (const bool fits : {true, false}) {
-    const Answerer server = answerer(on_gpus(kGiB, fits ? kGiB : shard / 3));
-    EXPECT_EQ(server.hardware(1).streams, !fits);
+TEST_F(GpuCluster, OnlyWhatDoesNotFitCrossesTheBusAgain) {
+  const u64 rows = rows_of(scheme_.profile.stages.front(), ranks_.rank(), ranks_.size()).size();
+  const u64 pitch = round_up(kBlocks.bytes, 16);
+  for (const u64 room : {rows, rows - 1, rows / 3}) {
+    // With little memory on the host, a tile is two rows, and the device holds two tiles.
+    const Answerer server = answerer(on_gpus(4 * pitch, room * pitch));
+    const u64 resident = room == rows ? rows : room - (room < 8 ? 2 : 4);
+    EXPECT_EQ(server.hardware(1).streams, room < rows);
+    EXPECT_EQ(server.hardware(1).resident_bytes, resident * kBlocks.bytes);
     for (int pass = 0; pass < 2; ++pass) {
       machine.uploaded_bytes = 0;
       expect_right_replies(server);
-      EXPECT_EQ(machine.uploaded_bytes < shard / 2, fits);
+      EXPECT_GE(machine.uploaded_bytes, (rows - resident) * pitch);
+      EXPECT_LE(machine.uploaded_bytes, (rows - resident) * (pitch + 64) + rows);
     }
   }
 }
@@ -136,8 +162,22 @@ TEST_F(SeveralGpus, GoThroughMpiIfOneRankHasNoNccl) {
   }
 }
 
-TEST_F(SeveralGpus, GoThroughMpiIfNcclDoesNotStart) {
-  if (is_last()) machine.failing_nccl_call = "ncclCommInitRank";
+// The other ranks are then inside NCCL, waiting for that one.
+TEST_F(SeveralGpus, GoThroughMpiIfOneRankCannotStartOrConnect) {
+  for (const char* call :
+       {"ncclCommInitRankConfig", "ncclReduce", "ncclReduceScatter", "ncclBroadcast"}) {
+    for (const bool fails : {is_last(), ranks_.leads()}) {
+      machine.failing_nccl_call = fails ? call : "";
+      expect_nccl(false);
+    }
+  }
+  machine.failing_nccl_call = is_last() ? "ncclSend" : "";
+  expect_nccl(false);
+}
+
+TEST_F(SeveralGpus, GoThroughMpiIfNothingArrives) {
+  setenv("OCTOPIR_NCCL_SECONDS", "1", 1);
+  machine.nccl_links_are_silent = is_last();
   expect_nccl(false);
 }
 
@@ -149,7 +189,6 @@ TEST_F(SeveralGpus, GoThroughMpiIfNcclAddsWrongly) {
 TEST_F(SeveralGpus, RefuseATimeLimitThatIsNoNumber) {
   setenv("OCTOPIR_NCCL_SECONDS", "5m", 1);
   EXPECT_THAT([&] { answerer(); }, fails_with("OCTOPIR_NCCL_SECONDS is '5m'", Status::bad_input));
-  unsetenv("OCTOPIR_NCCL_SECONDS");
 }
 
 TEST_F(SeveralGpus, ABrokenTransferIsAnErrorThatNamesTheRemedy) {
@@ -157,6 +196,14 @@ TEST_F(SeveralGpus, ABrokenTransferIsAnErrorThatNamesTheRemedy) {
   std::vector<Query> batch = batch_for(scheme_, database_, 1);
   machine.nccl_links_are_down = true;
   EXPECT_THAT([&] { server.answer(batch); }, fails_with<Error>("OCTOPIR_NCCL=none"));
+}
+
+TEST_F(SeveralGpus, ATransferThatNeverEndsRunsOutOfTime) {
+  const Answerer server = answerer();
+  std::vector<Query> batch = batch_for(scheme_, database_, 1);
+  setenv("OCTOPIR_NCCL_SECONDS", "1", 1);
+  machine.nccl_links_are_silent = true;
+  EXPECT_THAT([&] { server.answer(batch); }, fails_with<Error>("did not end in 1 s"));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // What a Device refuses, and the faults in a kernel that the emulation must be able to show.
+#include "kernels/runtime/cuda/feeder.hpp"
 #include "kernels/runtime/cuda/kernel.cuh"
 #include "tests/emulation/fixture.hpp"
 
@@ -112,6 +113,35 @@ TEST_F(Runtime, MemoryKeptForReuseIsGivenUpWhenNeeded) {
   const u8* first = DeviceBuffer<u8>(device_, 3 * kMiB, "a test").data();
   EXPECT_EQ(DeviceBuffer<u8>(device_, 3 * kMiB, "a test").data(), first);
   EXPECT_EQ(DeviceBuffer<u8>(device_, 4 * kMiB, "a test").size(), 4 * kMiB);
+}
+
+TEST_F(Runtime, ACopyOfOrdinaryMemoryIsRefused) {
+  const DeviceBuffer<u8> bytes(device_, 100, "a test");
+  EXPECT_THAT([&] { device_.work().upload(bytes.data(), Bytes(100).data(), 100); },
+              ThrowsMessage<Failure>(HasSubstr("not pinned")));
+}
+
+TEST_F(Runtime, StagingCarriesMoreThanItsBuffersHoldInRunsThatStraddleThem) {
+  constexpr u64 kRun = 3 * kMiB + 5;
+  const std::array runs{seeded_bytes(1, kRun), seeded_bytes(2, kRun), seeded_bytes(3, kRun)};
+  const DeviceBuffer<u8> bytes(device_, 3 * (kRun + 7), "a test");
+  device_.staging().upload(bytes.data(), std::vector<ByteView>(runs.begin(), runs.end()), kRun + 7);
+  std::vector back(3, Bytes(kRun + 7));
+  device_.staging().download(std::vector<ByteSpan>(back.begin(), back.end()), bytes.data());
+  for (u64 i = 0; i < 3; ++i)
+    EXPECT_TRUE(std::ranges::equal(ByteView(back[i]).first(kRun), runs[i]));
+}
+
+TEST_F(Runtime, AFeederKeepsEachSlabUntilItsWorkIsDone) {
+  constexpr u64 kSlab = 5 * kMiB;
+  const Bytes all = seeded_bytes(4, 4 * kSlab);
+  const DeviceBuffer<u8> gathered(device_, all.size(), "a test");
+  Feeder feeder(device_);
+  for (u64 first = 0; first < all.size(); first += kSlab) {
+    const ByteView slab = ByteView(all).subspan(first, kSlab);
+    device_.work().copy(gathered.data() + first, feeder.send({&slab, 1}, kSlab), kSlab);
+  }
+  EXPECT_TRUE(gathered.download() == all);
 }
 
 }  // namespace

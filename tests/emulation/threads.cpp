@@ -24,6 +24,12 @@ struct Barrier {
   unsigned phase = 0;
 };
 
+struct Copy {
+  void* to;
+  const void* from;
+  unsigned group;
+};
+
 struct Fiber {
   void* registers[5]{};  ///< for __builtin_setjmp
   const void* stack = nullptr;
@@ -32,6 +38,8 @@ struct Fiber {
   bool done = true;
   const Barrier* barrier = nullptr;  ///< which it last came to, in `phase`
   unsigned phase = 0;
+  std::vector<Copy> copies;
+  unsigned groups = 0;  ///< of copies, that it has committed
 
   bool ready() const { return !done && (barrier == nullptr || barrier->phase != phase); }
 };
@@ -131,6 +139,7 @@ void run_block(bool reversed) {
   for (unsigned t = 0; t < blockDim.x; ++t) {
     fibers[t]->done = false;
     fibers[t]->barrier = nullptr;
+    fibers[t]->copies.clear();
   }
   for (Line& line : shared) std::memset(&line, 0xA5, sizeof line);
 
@@ -180,5 +189,20 @@ const Slot* warp_exchange(const void* mine, std::size_t bytes) {
 }
 
 void* dynamic_shared() { return shared.data(); }
+
+void start_copy(void* to, const void* from) {
+  std::memset(to, 0xA5, sizeof(Line));
+  running->copies.push_back({to, from, running->groups});
+}
+
+void commit_copies() { ++running->groups; }
+
+void await_copies(unsigned pending_groups) {
+  std::erase_if(running->copies, [&](const Copy& copy) {
+    if (running->groups - copy.group <= pending_groups) return false;
+    *static_cast<Line*>(copy.to) = copy.from ? *static_cast<const Line*>(copy.from) : Line{};
+    return true;
+  });
+}
 
 }  // namespace octopir::emulation

@@ -28,6 +28,12 @@ const Slot* warp_exchange(const void* mine, std::size_t bytes);
 
 void* dynamic_shared();
 
+// A thread's asynchronous copies of 16 bytes, or of zeros from null. Each spoils its destination at
+// once and fills it as late as it may, so a missing wait or barrier shows on either side.
+void start_copy(void* to, const void* from);
+void commit_copies();
+void await_copies(unsigned pending_groups);
+
 /// Throws if a word of a kernel's argument is an address on the host, which a GPU could not follow.
 void refuse_host_pointers(const char* kernel, const void* argument, std::size_t bytes);
 

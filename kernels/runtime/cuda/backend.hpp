@@ -21,8 +21,9 @@ class Failure : public std::runtime_error {
 };
 
 struct Census {
-  int devices = 0;       ///< that this process may use
-  std::string why_none;  ///< completes "There is no GPU: ..."
+  int devices = 0;        ///< that this process may use
+  std::string why_none;   ///< completes "There is no GPU: ..."
+  bool unusable = false;  ///< there seems to be one, but its driver does not serve this program
 };
 
 struct Properties {
@@ -32,6 +33,7 @@ struct Properties {
   std::uint64_t memory_bytes = 0;
   std::uint64_t shared_bytes = 0;  ///< the most that a block can have
   std::uint64_t clock_hertz = 0;
+  int numa_node = -1;  ///< that its bus is attached to, if the system says
 };
 
 namespace backend {

@@ -8,9 +8,6 @@ namespace {
 
 using std::uint64_t;
 
-/// The part of a device's memory that may be kept for reuse.
-constexpr uint64_t kSpareDivisor = 8;
-
 std::string size_text(uint64_t bytes) {
   std::ostringstream text;
   const int power = bytes >> 30 != 0 ? 3 : bytes >> 20 != 0 ? 2 : 1;
@@ -128,7 +125,7 @@ void Device::release(void* memory, uint64_t bytes) noexcept {
   held_bytes_ -= bytes;
   spare_.emplace(bytes, memory);
   spare_bytes_ += bytes;
-  if (spare_bytes_ > properties_.memory_bytes / kSpareDivisor) trim();
+  if (spare_bytes_ > most_spare_bytes_) trim();
 }
 
 }  // namespace octopir::kernels::cuda

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "kernels/probe/probe.hpp"
-#include "kernels/runtime/cuda/stream.hpp"
+#include "kernels/runtime/cuda/staging.hpp"
 
 namespace octopir::kernels::cuda {
 
@@ -19,6 +19,9 @@ using SelfCheck = std::vector<Check> (*)(Device&);
 class Device {
  public:
   static Census census() { return backend::census(); }
+
+  /// Of a device that need not be opened, which would take memory on it.
+  static Properties describe(int ordinal) { return backend::describe(ordinal); }
 
   /// Makes it the device of this thread. It lives as long as the process does.
   static Device& open(int ordinal);
@@ -30,6 +33,9 @@ class Device {
 
   /// Where every kernel runs, and every DeviceBuffer is filled and read.
   const Stream& work() const { return work_; }
+
+  /// For copies in that stream.
+  Staging& staging() { return staging_; }
 
   /// Fails unless `self_check` passes, which is tried once. The device refuses to launch a kernel,
   /// or an instance of a template, that no self-check has run.
@@ -43,9 +49,13 @@ class Device {
   /// Gives the driver back the memory that was kept for reuse.
   void trim();
 
+  /// How much may be kept for reuse: at first, an eighth of the device's memory.
+  void keep_at_most(std::uint64_t bytes) { most_spare_bytes_ = bytes; }
+
  private:
   template <class T>
   friend class DeviceBuffer;
+  friend class Feeder;
   friend void launch_untyped(Device&, const char*, const void*, const Grid&, void**);
 
   explicit Device(int ordinal) : properties_(backend::describe(ordinal)) {}
@@ -55,9 +65,13 @@ class Device {
 
   Properties properties_;
   Stream work_;
+  Staging staging_{work_};
+  Stream feed_;
+  Staging feed_staging_{feed_};
 
   std::multimap<std::uint64_t, void*> spare_;  ///< by size
   std::uint64_t spare_bytes_ = 0;
+  std::uint64_t most_spare_bytes_ = properties_.memory_bytes / 8;
   std::uint64_t held_bytes_ = 0;
 
   std::set<SelfCheck> passed_;
@@ -92,6 +106,8 @@ class DeviceBuffer {
     if (data_ != nullptr) device_->release(data_, size_ * sizeof(T));
   }
 
+  Device& device() const { return *device_; }
+
   /// For kernels: the host cannot read through it.
   T* data() const { return data_; }
   std::uint64_t size() const { return size_; }
@@ -100,12 +116,12 @@ class DeviceBuffer {
 
   /// Into the elements from `first` on. `values` may change after the call.
   void upload(std::span<const T> values, std::uint64_t first = 0) {
-    device_->work().upload(at(first, values.size()), values.data(), values.size_bytes());
+    device_->staging().upload(at(first, values.size()), values.data(), values.size_bytes());
   }
 
   /// Waits for all queued work.
   void download(std::span<T> values, std::uint64_t first = 0) const {
-    device_->work().download(values.data(), at(first, values.size()), values.size_bytes());
+    device_->staging().download(values.data(), at(first, values.size()), values.size_bytes());
   }
 
   std::vector<T> download() const {

@@ -1,5 +1,5 @@
 // What every .cu file includes. nvcc compiles these files for the GPU, and the tests compile them
-// as C++ for the emulation, which has its own version of everything here.
+// as C++ for the emulation, which has its own version of what only nvcc knows.
 #pragma once
 
 #include <type_traits>
@@ -37,6 +37,45 @@ __device__ T* dynamic_shared() {
   return reinterpret_cast<T*>(dynamic_words);
 }
 
+/// Starts a copy of 16 aligned bytes from the device's memory to shared memory, or of zeros if it
+/// is not `wanted`, and `from` is then not read. Before sm_80 it is done at once.
+__device__ inline void copy_async(uint4* to, const void* from, bool wanted) {
+#if __CUDA_ARCH__ >= 800
+  const auto address = static_cast<uint32_t>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(from),
+               "r"(wanted ? 16 : 0)
+               : "memory");
+#else
+  *to = wanted ? __ldg(static_cast<const uint4*>(from)) : uint4{};
+#endif
+}
+
+/// Makes a group of the copies that this thread has started since the last call.
+__device__ inline void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+/// Waits for all of this thread's groups but the latest kPending.
+template <uint32_t kPending>
+__device__ void await_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(kPending) : "memory");
+#endif
+}
+
+/// A whole warp reads a matrix M of 32 x 8 halves of words from shared memory, and each lane names
+/// its `row`. Lane 4g + t gets M[8i + 2t][g] in the lower half of out[i], and M[8i + 2t + 1][g] in
+/// the upper.
+__device__ inline void load_transposed(uint32_t (&out)[4], const uint4* row) {
+  const auto address = static_cast<uint32_t>(__cvta_generic_to_shared(row));
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
+               : "=r"(out[0]), "=r"(out[1]), "=r"(out[2]), "=r"(out[3])
+               : "r"(address)
+               : "memory");
+}
+
 /// C += A B mod 2^32 on the tensor cores, by a whole warp, for unsigned bytes A (16 x 32) and
 /// B (32 x 8). Lane 4g + t holds, with a word's lowest byte first,
 ///
@@ -64,3 +103,11 @@ __device__ inline void mma_u8_16x8x32(uint32_t (&c)[4], const uint32_t (&a)[4],
 }  // namespace octopir::kernels::cuda
 
 #endif
+
+namespace octopir::kernels::cuda {
+
+__device__ inline uint4 operator^(uint4 a, uint4 b) {
+  return {a.x ^ b.x, a.y ^ b.y, a.z ^ b.z, a.w ^ b.w};
+}
+
+}  // namespace octopir::kernels::cuda

@@ -26,15 +26,13 @@ class Event {
 /// Calls return at once, and the device carries them out in order.
 class Stream {
  public:
-  /// Ordinary memory may be reused after the call, but pinned memory only once the copy is done.
+  // These two take pinned memory, which they use until the copy is done. See Staging for any other.
   void upload(void* to, const void* from, std::uint64_t bytes) const {
     if (bytes > 0) backend::copy(handle(), to, from, bytes, backend::Direction::to_device);
   }
 
-  /// Returns when the bytes have arrived.
   void download(void* to, const void* from, std::uint64_t bytes) const {
     if (bytes > 0) backend::copy(handle(), to, from, bytes, backend::Direction::to_host);
-    synchronize();
   }
 
   void copy(void* to, const void* from, std::uint64_t bytes) const {
@@ -59,7 +57,7 @@ class Stream {
   std::unique_ptr<CUstream_st, Destroy> handle_{backend::create_stream()};
 };
 
-/// Host memory that a stream copies from at the full speed of the bus, while the host goes on.
+/// Host memory that a stream copies at the full speed of the bus, while the host goes on.
 class PinnedBytes {
  public:
   explicit PinnedBytes(std::uint64_t size);

@@ -14,7 +14,12 @@ namespace {
 constexpr const char* kRemedy =
     "set NCCL_DEBUG=WARN to see why, or OCTOPIR_NCCL=none to do without NCCL";
 
-std::chrono::seconds time_to_start() {
+/// For giving up a start that is out of time.
+constexpr u64 kAbortSeconds = 10;
+
+constexpr std::chrono::milliseconds kBetweenNotes{1};
+
+u32 time_limit() {
   const char* value = std::getenv("OCTOPIR_NCCL_SECONDS");
   const std::string_view text = value != nullptr && *value != '\0' ? value : "300";
   u32 seconds = 0;
@@ -22,29 +27,39 @@ std::chrono::seconds time_to_start() {
   if (error != std::errc{} || end != text.end() || seconds == 0) {
     fail(Status::bad_input, "OCTOPIR_NCCL_SECONDS is '{}'; give a whole number from 1", text);
   }
-  return std::chrono::seconds(seconds);
+  return seconds;
+}
+
+NcclLibrary::Type type_of(Exchange sum) {
+  return sum == Exchange::sum_u32 ? NcclLibrary::uint32 : NcclLibrary::uint64;
+}
+
+u64 words_in(const DeviceBuffer<u8>& bytes, Exchange sum) {
+  return bytes.size() / (sum == Exchange::sum_u32 ? sizeof(u32) : sizeof(u64));
 }
 
 }  // namespace
 
 std::unique_ptr<Nccl> Nccl::join(const Ranks& group, const Gpu& gpu) {
   if (group.size() == 1 || std::ranges::max(group.collect(gpu.sharers)) > 1) return nullptr;
+  u32 seconds = 0;
+  group.agree([&] { seconds = time_limit(); });
+
+  // No call is meant to block. This is for one that does so all the same, as an abort may.
   const Unpinned for_its_threads;
-  // When one rank cannot reach the others, NCCL keeps all of them waiting.
   std::optional<Watchdog> watchdog;
-  group.on_leader([&] {
-    const std::chrono::seconds limit = time_to_start();
-    watchdog.emplace(limit,
+  if (group.leads()) {
+    watchdog.emplace(std::chrono::seconds(2 * u64{seconds} + kAbortSeconds),
                      Error(Status::environment,
-                           fmt::format("NCCL did not start in {} s (OCTOPIR_NCCL_SECONDS); {}",
-                                       limit.count(), kRemedy)));
-  });
+                           fmt::format("NCCL did not start in {} s (OCTOPIR_NCCL_SECONDS), and "
+                                       "cannot be stopped; {}",
+                                       seconds, kRemedy)));
+  }
 
   std::unique_ptr<Nccl> nccl;
   try {
     group.agree([&] { nccl.reset(new Nccl(group, *gpu.device)); });
     nccl->start();
-    nccl->self_check();
     return nccl;
   } catch (const SharedError& error) {
     if (nccl) nccl->abort();
@@ -59,59 +74,111 @@ std::unique_ptr<Nccl> Nccl::join(const Ranks& group, const Gpu& gpu) {
 Nccl::~Nccl() {
   if (std::uncaught_exceptions() > 0) abort();  // the peers may never come to destroy theirs
   if (communicator_ == nullptr) return;
-  if (const auto result = library_.destroy(communicator_); result != NcclLibrary::success) {
+  const NcclLibrary::Result result = library_.destroy(communicator_);
+  if (result != NcclLibrary::success && result != NcclLibrary::in_progress) {
     warn(fmt::format("ncclCommDestroy failed: {}", library_.error_string(result)));
   }
 }
 
 void Nccl::start() {
   NcclLibrary::Id id{};
-  group_.on_leader([&] { check(library_.unique_id(&id), "ncclGetUniqueId"); });
-  group_.broadcast({reinterpret_cast<u8*>(&id), sizeof id});
-  group_.agree([&] {
-    ncclComm* made = nullptr;
-    check(library_.init_rank(&made, static_cast<int>(group_.size()), id,
-                             static_cast<int>(group_.rank())),
-          "ncclCommInitRank");
-    communicator_ = made;
+  group_.on_leader([&] {
+    const NcclLibrary::Result result = library_.unique_id(&id);
+    if (result != NcclLibrary::success) settle(result, "ncclGetUniqueId");
   });
+  group_.broadcast({reinterpret_cast<u8*>(&id), sizeof id});
+
+  std::exception_ptr failure;
+  Standing all = Standing::busy;
+  try {
+    connect_and_check(id);
+  } catch (const CalledOff&) {
+    all = Standing::failed;
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  while (all == Standing::busy) all = compare_notes(failure ? Standing::failed : Standing::done);
+  group_.agree([&] {
+    if (failure) std::rethrow_exception(failure);
+  });
+  starting_ = false;
 }
 
-/// NCCL connects two ranks when they first talk, so this also keeps that out of the first query.
-void Nccl::self_check() {
+/// NCCL connects ranks when they first talk, and that is where a faulty network shows. So this
+/// makes every kind of call. It touches the device's memory only while no kernel waits for a peer.
+void Nccl::connect_and_check(const NcclLibrary::Id& id) {
   const auto word_of = [](u64 rank) { return (rank + 1) * 0x9E3779B97F4A7C15; };
   u64 sum = 0;
   u64 folded = 0;
+  std::vector<u32> terms(group_.size());
   for (u64 r = 0; r < group_.size(); ++r) {
     sum += word_of(r);
     folded ^= word_of(r);
+    terms[r] = static_cast<u32>(word_of(group_.rank()) * (r + 1));
   }
-  DeviceBuffer<u8> sums;
-  DeviceBuffer<u8> folds;
-  DeviceBuffer<u8> scratch;
-  group_.agree([&] {
-    for (DeviceBuffer<u8>* buffer : {&sums, &folds, &scratch}) {
-      *buffer = {device_, bytes_of(word_of(group_.rank())), "a self-check"};
-    }
-  });
-  sum_to_leader(sums);
+  const u64 own_sum = sum * (group_.rank() + 1);
+  device_.trim();
+  const u64 word = word_of(group_.rank());
+  DeviceBuffer<u8> sums(device_, bytes_of(word), "a self-check");
+  DeviceBuffer<u8> folds(device_, bytes_of(word), "a self-check");
+  DeviceBuffer<u8> scratch(device_, sizeof word, "a self-check");
+  const DeviceBuffer<u8> parts(
+      device_, {reinterpret_cast<const u8*>(terms.data()), 4 * terms.size()}, "a self-check");
+  DeviceBuffer<u8> part(device_, sizeof(u32), "a self-check");
+  device_.work().synchronize();
+
+  NcclLibrary::Config config;
+  settle(library_.init_rank(&communicator_, static_cast<int>(group_.size()), id,
+                            static_cast<int>(group_.rank()), &config),
+         "ncclCommInitRankConfig");
+  sum_to_leader(Exchange::sum_u64, sums);
+  scatter_sums(Exchange::sum_u32, parts, part);
   fold_to_leader(folds, scratch,
                  [&] { xor_bytes(device_, scratch.data(), folds.data(), folds.size()); });
   broadcast(sums);
   broadcast(folds);
   wait();
-  group_.agree([&] {
-    if (sums.download() != copy_of(bytes_of(sum)) ||
-        folds.download() != copy_of(bytes_of(folded))) {
-      fail(Status::environment, "NCCL gave wrong sums in its self-check");
-    }
-  });
+  if (sums.download() != copy_of(bytes_of(sum)) || folds.download() != copy_of(bytes_of(folded)) ||
+      part.download() != copy_of(bytes_of(own_sum).first(sizeof(u32)))) {
+    fail(Status::environment, "NCCL gave wrong sums in its self-check");
+  }
 }
 
-void Nccl::check(NcclLibrary::Result result, const char* call) {
-  if (result == NcclLibrary::success) return;
-  abort();
-  fail(Status::environment, "{} failed: {}; {}", call, library_.error_string(result), kRemedy);
+Nccl::Standing Nccl::compare_notes(Standing mine) const {
+  const Standing all = std::ranges::max(group_.collect(mine));
+  if (all == Standing::busy) std::this_thread::sleep_for(kBetweenNotes);
+  return all;
+}
+
+void Nccl::settle(NcclLibrary::Result result, const char* call) {
+  if (result != NcclLibrary::success && result != NcclLibrary::in_progress) {
+    give_up(fmt::format("{} failed: {}", call, library_.error_string(result)));
+  }
+  await(call, [] { return true; });
+}
+
+void Nccl::await(const char* what, const std::function<bool()>& done) {
+  const u32 seconds = time_limit();
+  for (const Stopwatch clock;; std::this_thread::yield()) {
+    NcclLibrary::Result state = NcclLibrary::success;
+    const NcclLibrary::Result asked = library_.async_error(communicator_, &state);
+    if (asked != NcclLibrary::success) state = asked;
+    if (state == NcclLibrary::success && done()) return;
+    if (state != NcclLibrary::success && state != NcclLibrary::in_progress) {
+      give_up(fmt::format("{} failed: {}", what, library_.error_string(state)));
+    }
+    // Over NVLink and shared memory, nothing but the time shows that a peer has gone.
+    if (clock.seconds() > seconds) {
+      give_up(fmt::format("{} did not end in {} s (OCTOPIR_NCCL_SECONDS)", what, seconds));
+    }
+    if (starting_ && compare_notes(Standing::busy) == Standing::failed) throw CalledOff{};
+  }
+}
+
+/// An abort may wait for the other ranks' own, so during the start they first have to hear of it.
+void Nccl::give_up(const std::string& reason) {
+  if (!starting_) abort();
+  fail(Status::environment, "{}; {}", reason, kRemedy);
 }
 
 void Nccl::abort() {
@@ -122,11 +189,16 @@ void Nccl::abort() {
   }
 }
 
-void Nccl::sum_to_leader(DeviceBuffer<u8>& words, u64 word_bytes) {
-  const auto type = word_bytes == sizeof(u32) ? NcclLibrary::uint32 : NcclLibrary::uint64;
-  check(library_.reduce(words.data(), words.data(), words.size() / word_bytes, type,
-                        NcclLibrary::sum, 0, communicator_, device_.work().handle()),
-        "ncclReduce");
+void Nccl::sum_to_leader(Exchange kind, DeviceBuffer<u8>& words) {
+  settle(library_.reduce(words.data(), words.data(), words_in(words, kind), type_of(kind),
+                         NcclLibrary::sum, 0, communicator_, device_.work().handle()),
+         "ncclReduce");
+}
+
+void Nccl::scatter_sums(Exchange kind, const DeviceBuffer<u8>& words, DeviceBuffer<u8>& mine) {
+  settle(library_.reduce_scatter(words.data(), mine.data(), words_in(mine, kind), type_of(kind),
+                                 NcclLibrary::sum, communicator_, device_.work().handle()),
+         "ncclReduceScatter");
 }
 
 // A rank sends only after all that it receives, so no call needs to be grouped with another.
@@ -136,31 +208,26 @@ void Nccl::fold_to_leader(const DeviceBuffer<u8>& bytes, DeviceBuffer<u8>& scrat
   const auto ranks = static_cast<int>(group_.size());
   for (int step = 1; step < ranks; step *= 2) {
     if ((rank & step) != 0) {
-      return check(library_.send(bytes.data(), bytes.size(), NcclLibrary::uint8, rank - step,
-                                 communicator_, device_.work().handle()),
-                   "ncclSend");
+      return settle(library_.send(bytes.data(), bytes.size(), NcclLibrary::uint8, rank - step,
+                                  communicator_, device_.work().handle()),
+                    "ncclSend");
     }
     if (rank + step >= ranks) continue;
-    check(library_.receive(scratch.data(), scratch.size(), NcclLibrary::uint8, rank + step,
-                           communicator_, device_.work().handle()),
-          "ncclRecv");
+    settle(library_.receive(scratch.data(), scratch.size(), NcclLibrary::uint8, rank + step,
+                            communicator_, device_.work().handle()),
+           "ncclRecv");
     absorb();
   }
 }
 
 void Nccl::broadcast(DeviceBuffer<u8>& bytes) {
-  check(library_.broadcast(bytes.data(), bytes.data(), bytes.size(), NcclLibrary::uint8, 0,
-                           communicator_, device_.work().handle()),
-        "ncclBroadcast");
+  settle(library_.broadcast(bytes.data(), bytes.data(), bytes.size(), NcclLibrary::uint8, 0,
+                            communicator_, device_.work().handle()),
+         "ncclBroadcast");
 }
 
 void Nccl::wait() {
-  while (!device_.work().idle()) {
-    NcclLibrary::Result state = NcclLibrary::success;
-    check(library_.async_error(communicator_, &state), "ncclCommGetAsyncError");
-    check(state, "a transfer between GPUs");
-    std::this_thread::yield();
-  }
+  await("a transfer between GPUs", [&] { return device_.work().idle(); });
 }
 
 }  // namespace octopir

@@ -7,20 +7,24 @@
 
 namespace octopir {
 
-/// Calls are collective, and queue their work on the device's work stream. A failure of NCCL leaves
-/// the ranks out of step, so it is not a SharedError.
+/// Calls are collective, and queue their work on the device's work stream. No wait outlasts
+/// OCTOPIR_NCCL_SECONDS. Once it has started, a failure of NCCL leaves the ranks out of step, so it
+/// is not a SharedError.
 class Nccl {
  public:
-  /// Nothing where the ranks have to go through MPI: one is alone or shares its GPU, or NCCL does
-  /// not load, start or pass its self-check.
+  /// Nothing where the ranks have to go through MPI: one is alone or shares its GPU, or on any of
+  /// them NCCL does not load, start, connect or pass its self-check in time.
   static std::unique_ptr<Nccl> join(const Ranks& group, const Gpu& gpu);
 
   Nccl(const Nccl&) = delete;
   Nccl& operator=(const Nccl&) = delete;
   ~Nccl();
 
-  /// The leader's `words` become the wrapping sums of everyone's, of 4 or 8 bytes each.
-  void sum_to_leader(DeviceBuffer<u8>& words, u64 word_bytes = sizeof(u64));
+  /// The leader's `words` become the wrapping sums of everyone's. `kind` gives their width.
+  void sum_to_leader(Exchange kind, DeviceBuffer<u8>& words);
+
+  /// `words` are a part of the size of `mine` for each rank, which gets the sums of that part.
+  void scatter_sums(Exchange kind, const DeviceBuffer<u8>& words, DeviceBuffer<u8>& mine);
 
   /// For an operation that NCCL lacks. Up a binomial tree, ranks receive a child's `bytes` into
   /// `scratch`, of the same size, and call `absorb`, which must not throw.
@@ -33,11 +37,29 @@ class Nccl {
   void wait();
 
  private:
+  /// In the order in which one rank's overrules another's.
+  enum class Standing : u8 { done, busy, failed };
+
+  /// Ends the start on a rank that is well, because another has failed.
+  struct CalledOff {};
+
   Nccl(Ranks group, Device& device) : group_(std::move(group)), device_(device) {}
 
   void start();
-  void self_check();
-  void check(NcclLibrary::Result result, const char* call);
+  void connect_and_check(const NcclLibrary::Id& id);
+
+  /// A round of the talk that goes on over MPI during the start, so that no rank waits in NCCL for
+  /// one that has given up.
+  Standing compare_notes(Standing mine) const;
+
+  /// Waits until NCCL has taken up a call, which it does on a thread of its own where it has to
+  /// connect first. Only then is its work in the stream.
+  void settle(NcclLibrary::Result result, const char* call);
+
+  /// Polls until NCCL has no call under way and `done()`.
+  void await(const char* what, const std::function<bool()>& done);
+
+  [[noreturn]] void give_up(const std::string& reason);
 
   /// Ends the kernels that wait for a peer, which would block any later call to the device.
   void abort();
@@ -45,6 +67,7 @@ class Nccl {
   NcclLibrary library_;
   Ranks group_;
   Device& device_;
+  bool starting_ = true;
   ncclComm* communicator_ = nullptr;
 };
 

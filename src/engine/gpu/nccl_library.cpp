@@ -16,11 +16,11 @@ NcclLibrary::NcclLibrary() {
 
   const auto find = [&]<class Function>(Function& function, const char* name) {
     function = reinterpret_cast<Function>(dlsym(library, name));
-    if (function == nullptr) fail(Status::environment, "{} is not NCCL 2.7 or later", file);
+    if (function == nullptr) fail(Status::environment, "{} is not NCCL 2.14 or later", file);
   };
   find(error_string, "ncclGetErrorString");
   find(unique_id, "ncclGetUniqueId");
-  find(init_rank, "ncclCommInitRank");
+  find(init_rank, "ncclCommInitRankConfig");
   find(async_error, "ncclCommGetAsyncError");
   find(destroy, "ncclCommDestroy");
   find(abort, "ncclCommAbort");
@@ -28,6 +28,7 @@ NcclLibrary::NcclLibrary() {
   find(receive, "ncclRecv");
   find(broadcast, "ncclBroadcast");
   find(reduce, "ncclReduce");
+  find(reduce_scatter, "ncclReduceScatter");
 }
 
 }  // namespace octopir

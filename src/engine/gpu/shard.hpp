@@ -1,11 +1,10 @@
-// One rank's rows of the database, for a GPU: held there if they fit, and otherwise streamed to it,
-// from pinned memory or from the disk.
+// One rank's rows of the database, for a GPU: as many as fit are held there, and the rest are
+// streamed to it, from pinned memory or from the disk.
 #pragma once
 
 #include <array>
 #include <functional>
 
-#include "engine/gpu/gpu.hpp"
 #include "engine/streamed_payload.hpp"
 #include "schemes/device_server.hpp"
 
@@ -13,16 +12,15 @@ namespace octopir {
 
 class DeviceShard {
  public:
-  /// Reads the rows and checks them. Takes at most the GPU's `memory_bytes` there and `host_bytes`
-  /// here, or room for two rows if that is more. The database outlives the shard.
-  DeviceShard(const Database& database, Range rows, u64 row_bytes, u64 pitch, const Gpu& gpu,
-              u64 host_bytes);
+  /// Reads the rows and checks them. Takes at most `device_bytes` there and `host_bytes` here, or
+  /// room for two rows if that is more. The database outlives the shard.
+  DeviceShard(const Database& database, Range rows, u64 row_bytes, u64 pitch, Device& device,
+              u64 device_bytes, u64 host_bytes);
 
-  Range rows() const { return rows_; }
-  bool streams() const { return streams_; }
-
-  /// What it holds on the device.
-  u64 device_bytes() const { return resident_.size() + 2 * slots_[0].memory.size(); }
+  Range rows() const { return {kept_.begin, streamed_.end}; }
+  u64 resident_rows() const { return kept_.size(); }
+  bool streams() const { return !streamed_.empty(); }
+  bool reads_the_disk() const { return from_disk_.has_value(); }
 
   /// Shows all the rows to `visit`, in order. When streaming, a second stream brings the next tile
   /// while the work that `visit` queued runs.
@@ -39,25 +37,27 @@ class DeviceShard {
     kernels::cuda::Event scanned;
   };
 
-  u64 tiles() const { return ceil_div(rows_.size(), tile_rows_); }
-  Range rows_of_tile(u64 t) const;
+  u64 tiles_in(Range rows) const { return ceil_div(rows.size(), tile_rows_); }
+  Range tile_of(Range rows, u64 t) const;
 
-  /// Tile `t`'s place in the pinned memory, which holds every tile or two.
+  void load_resident();
+
+  /// Streamed tile `t`'s place in the pinned memory, which holds every tile or two.
   ByteSpan pinned_tile(u64 t) const;
 
-  /// Tile `t` from the database to there, once the tile before it in that place has left.
-  void read_tile(u64 t) const;
+  /// From the database to `tile`, at the pitch.
+  void read(Range rows, ByteSpan tile) const;
 
-  void send_tile(u64 t, u8* to) const;
+  /// Queues streamed tile `t`'s way to its slot, once the tile before it there has been scanned.
+  void fetch(u64 t) const;
 
   const Database& database_;
   Device& device_;
-  Range rows_;
   u64 row_bytes_;
   u64 pitch_;
-  bool streams_;
-  bool all_pinned_;
   u64 tile_rows_;
+  Range kept_;
+  Range streamed_;
   std::optional<StreamedPayload> from_disk_;
   DeviceBuffer<u8> resident_;
   std::array<Slot, 2> slots_;

@@ -32,7 +32,8 @@ class DpfServer : public Server {
   }
 
   std::string kernel(u64 batch) const override {
-    return with_expansion(kernels::scan_variant(Field::gf2, batch).name);
+    return fmt::format("{} + {}", best_of(kernels::dpf_variants()).name,
+                       kernels::scan_variant(Field::gf2, batch).name);
   }
 
  private:

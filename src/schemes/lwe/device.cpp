@@ -1,83 +1,71 @@
 #include "schemes/lwe/device.hpp"
 
-#include "kernels/byte_product/gpu.hpp"
+#include "kernels/bytes/gpu.hpp"
+#include "schemes/lwe/server/hint.hpp"
 
 namespace octopir::lwe {
-namespace {
 
-constexpr u64 kReadBackBytes = 16 * kMiB;
-
-class SetupOnHost : public DeviceEvaluation, public HasLaterStages, public HasCustomExchange {
- public:
-  SetupOnHost(Device& device, u64 columns, std::unique_ptr<Evaluation> setup)
-      : device_(device), columns_(columns), setup_(std::move(setup)) {}
-
-  void scan(const DeviceTile& tile) override {
-    const u64 step = ceil_div(kReadBackBytes, tile.pitch);
-    Bytes bytes;
-    for (u64 first = tile.rows.begin; first < tile.rows.end; first += step) {
-      const Range rows = tile.rows.overlap({first, first + step});
-      bytes.resize(rows.size() * tile.pitch);
-      device_.work().download(bytes.data(), tile.bytes + (first - tile.rows.begin) * tile.pitch,
-                              bytes.size());
-      for (u64 r = 1; tile.pitch > columns_ && r < rows.size(); ++r) {
-        std::memmove(&bytes[r * columns_], &bytes[r * tile.pitch], columns_);
-      }
-      setup_->scan({rows, ByteView(bytes).first(rows.size() * columns_)});
-    }
-  }
-
-  DeviceBuffer<u8> finish_scan() override { return to_device(device_, setup_->finish_scan()); }
-
-  Parts evaluate(u64 stage, Range rows, const Parts& inputs) override {
-    return as<HasLaterStages>(*setup_).evaluate(stage, rows, inputs);
-  }
-
-  void combine(u64 stage, u64 query, ByteView from, ByteSpan into) const override {
-    as<const HasCustomExchange>(*setup_).combine(stage, query, from, into);
-  }
-
- private:
-  Device& device_;
-  u64 columns_;
-  std::unique_ptr<Evaluation> setup_;
-};
-
-}  // namespace
-
-DeviceScan::DeviceScan(Device& device, const Vectors& vectors)
+DeviceScan::DeviceScan(Device& device, const Ring& ring, const Vectors& vectors)
     : device_(device),
+      ring_(ring),
       vectors_(vectors),
-      sums_(device, vectors.count() * vectors.padded_columns(), "the batch's sums") {
+      feeder_(device),
+      sums_(device, 4 * vectors.count() * vectors.padded_columns(), "the batch's sums") {
   sums_.zero();
 }
 
 void DeviceScan::scan(const DeviceTile& tile) {
-  kernels::cuda::ByteProduct(device_, vectors_.gather(tile.rows), vectors_.count())
-      .add({tile.bytes, tile.rows.size(), vectors_.grid.columns, tile.pitch}, sums_.data(),
-           vectors_.padded_columns());
+  kernels::cuda::byte_product(
+      device_, feeder_, {tile.bytes, tile.rows.size(), vectors_.grid.columns, tile.pitch},
+      vectors_.locate(tile.rows), words_on(sums_), vectors_.padded_columns());
 }
 
+/// From [query][piece][run] to [query][run][piece].
 DeviceBuffer<u8> DeviceScan::finish_scan() {
-  std::vector<u32> sums = sums_.download();
-  const u64 columns = vectors_.grid.columns;
-  for (u64 v = 1; v < vectors_.count(); ++v) {
-    std::memmove(&sums[v * columns], &sums[v * vectors_.padded_columns()], 4 * columns);
-  }
-  return to_device(device_, vectors_.parts_of(sums));
+  const u64 pieces = vectors_.grid.pieces;
+  const u64 run = 4 * vectors_.run();
+  const u64 row = 4 * vectors_.padded_columns();
+  if (pieces == 1 || run == row) return std::move(sums_);
+  DeviceBuffer<u8> parts(device_, sums_.size(), "the batch's sums");
+  kernels::cuda::copy_runs(device_,
+                           {.from = sums_.data(),
+                            .to = parts.data(),
+                            .run_bytes = run,
+                            .axes = {{row / run, run, pieces * run},
+                                     {pieces, row, run},
+                                     {vectors_.batch.size(), pieces * row, pieces * row}}});
+  sums_ = {};
+  return parts;
 }
 
-void TensorServer::check(Device& device) const {
-  device.require(kernels::cuda::check_byte_product);
+DeviceHintSums::DeviceHintSums(Device& device, const Ring& ring, const Grid& grid,
+                               const Footprint& footprint)
+    : device_(device),
+      ring_(ring),
+      device_ring_(device, ring.ntt()),
+      columns_(grid.columns),
+      sums_(device, 4 * grid.dimension * footprint.padded_columns(grid), "the hint's sums") {
+  sums_.zero();
 }
 
-std::unique_ptr<DeviceEvaluation> TensorServer::begin_setup(Device& device, Range rows) const {
-  return std::make_unique<SetupOnHost>(device, grid_.columns,
-                                       as<const HasSetup>(*on_host_).begin_setup(rows));
+void DeviceHintSums::scan(const DeviceTile& tile) {
+  const DeviceBuffer<u32> matrix(device_, public_matrix(ring_, tile.rows), "the public matrix");
+  multiply_columns(device_, device_ring_,
+                   {tile.bytes, tile.rows.size(), columns_, tile.pitch,
+                    tile.rows.begin % ring_.dimension(), matrix.data(), words_on(sums_)});
 }
 
-std::string TensorServer::kernel(u64 batch) const {
-  return kernels::cuda::byte_product_name(batch * grid_.pieces);
+void DeviceHintSums::combine(u64 /*stage*/, u64 /*query*/, ByteView from, ByteSpan into) const {
+  ring_.add(words_of(into), words_in(into), words_in(from));
+}
+
+u64 first_stage_bytes(const Grid& grid, const Footprint& footprint, u64 batch, u64 rows) {
+  const u64 row = 4 * footprint.padded_columns(grid);
+  if (batch == 0) return row * grid.dimension + 4 * (rows + 4 * grid.dimension);
+  const u64 vectors = batch * grid.pieces;
+  const u64 slab =
+      std::min(4 * vectors * rows, kernels::cuda::Feeder::kMostSlabBytes) + 256 * vectors;
+  return 2 * vectors * row + 4 * slab;  // two slabs, and one's limbs with their padding
 }
 
 }  // namespace octopir::lwe

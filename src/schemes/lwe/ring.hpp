@@ -57,6 +57,7 @@ class Ring {
   explicit Ring(u64 dimension);
 
   u64 dimension() const { return ntt_.size(); }
+  const kernels::Ntt& ntt() const { return ntt_; }
 
   void forward(Words a) const { ntt_.forward(a.data(), a.data(), a.size(), kernels_); }
   void inverse(Words a) const { ntt_.inverse(a.data(), kernels_); }

@@ -29,22 +29,27 @@ class Setup : public lwe::HintSums, public HasLaterStages {
   }
 };
 
+class Answer : public lwe::Scan, public HasLaterStages {
+ public:
+  using Scan::Scan;
+
+  Parts evaluate(u64 /*stage*/, Range /*rows*/, const Parts& sums) override {
+    Parts replies;
+    for (const Bytes& part : sums) {
+      const ByteSpan reply = replies.emplace_back(part.size() / 2);
+      for (u64 i = 0; i < reply.size() / 2; ++i) {
+        lwe::put_rounded(reply.subspan(2 * i), lwe::words_in(part)[i]);
+      }
+    }
+    return replies;
+  }
+};
+
 }  // namespace
 
-Parts rounded_replies(const Parts& sums) {
-  Parts replies;
-  for (const Bytes& part : sums) {
-    const ByteSpan reply = replies.emplace_back(part.size() / 2);
-    for (u64 i = 0; i < reply.size() / 2; ++i) {
-      lwe::put_rounded(reply.subspan(2 * i), lwe::words_in(part)[i]);
-    }
-  }
-  return replies;
-}
-
 std::unique_ptr<const Server> make_server(const Profile& profile) {
-  return std::make_unique<lwe::ServerOf<Answer<lwe::Scan>, Setup>>(geometry_of<lwe::Grid>(profile),
-                                                                   kFootprint);
+  return std::make_unique<lwe::ServerOf<Answer, Setup>>(geometry_of<lwe::Grid>(profile),
+                                                        kFootprint);
 }
 
 }  // namespace octopir::simplepir

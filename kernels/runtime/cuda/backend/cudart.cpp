@@ -1,6 +1,8 @@
 // The CUDA runtime is linked statically, and looks for the driver at its first call.
 #include <cuda_runtime_api.h>
 
+#include <cctype>
+#include <fstream>
 #include <utility>
 
 #include "kernels/runtime/cuda/backend.hpp"
@@ -45,19 +47,35 @@ uint64_t attribute(cudaDeviceAttr which, int ordinal) {
   return value;
 }
 
+int numa_node_of(int ordinal) {
+  char address[32] = {};
+  check(cudaDeviceGetPCIBusId(address, sizeof address, ordinal), "cudaDeviceGetPCIBusId");
+  for (char& letter : address) letter = static_cast<char>(std::tolower(letter));
+  std::ifstream file(std::string("/sys/bus/pci/devices/") + address + "/numa_node");
+  int node = 0;
+  return file >> node ? node : -1;
+}
+
 }  // namespace
 
 Census census() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaErrorInsufficientDriver) {
+  if (status == cudaErrorInsufficientDriver || status == cudaErrorStubLibrary) {
+    const std::string needed = "CUDA " + std::to_string(CUDART_VERSION / 1000);
+    int driver = 0;
+    if (status == cudaErrorStubLibrary || cudaDriverGetVersion(&driver) != cudaSuccess) driver = 0;
+    if (driver == 0) return {0, "this machine has no NVIDIA driver for " + needed};
     return {0,
-            "this machine has no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000)};
+            "the NVIDIA driver is for CUDA " + std::to_string(driver / 1000) +
+                ", and this program needs one for " + needed +
+                " (update it, or build with the older toolkit)",
+            true};
   }
   if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) {
     return {0, "the driver shows this process none (see CUDA_VISIBLE_DEVICES)"};
   }
-  return status == cudaSuccess ? Census{count} : Census{0, text_of(status)};
+  return status == cudaSuccess ? Census{count} : Census{0, text_of(status), true};
 }
 
 Properties describe(int ordinal) {
@@ -72,7 +90,8 @@ Properties describe(int ordinal) {
           .multiprocessors = attribute(cudaDevAttrMultiProcessorCount, ordinal),
           .memory_bytes = device.totalGlobalMem,
           .shared_bytes = device.sharedMemPerBlockOptin,
-          .clock_hertz = attribute(cudaDevAttrClockRate, ordinal) * 1000};
+          .clock_hertz = attribute(cudaDevAttrClockRate, ordinal) * 1000,
+          .numa_node = numa_node_of(ordinal)};
 }
 
 void select(int ordinal) { check(cudaSetDevice(ordinal), "cudaSetDevice"); }

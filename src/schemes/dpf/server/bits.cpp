@@ -3,6 +3,12 @@
 #include "schemes/dpf/keys.hpp"
 
 namespace octopir::dpf {
+namespace {
+
+/// Enough work for a thread.
+constexpr u64 kPieceLeaves = 1024;
+
+}  // namespace
 
 Bits::Bits(std::span<const Query> batch) : variant_(best_of(kernels::dpf_variants())) {
   for (const Query& query : batch) keys_.push_back(parse_key(query.bytes));
@@ -25,10 +31,6 @@ std::vector<const u8*> Bits::expand(Range rows) {
                         {bits_.get() + q * leaves.size() + piece.begin, piece.size()});
   }
   return factors;
-}
-
-std::string with_expansion(std::string_view scan) {
-  return fmt::format("{} + {}", best_of(kernels::dpf_variants()).name, scan);
 }
 
 }  // namespace octopir::dpf

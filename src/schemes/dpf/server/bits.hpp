@@ -6,9 +6,6 @@
 
 namespace octopir::dpf {
 
-/// Enough work for a thread, or to be worth a launch.
-inline constexpr u64 kPieceLeaves = 1024;
-
 /// The outputs of a batch's keys, for one run of rows at a time.
 class Bits {
  public:
@@ -25,8 +22,5 @@ class Bits {
   std::vector<kernels::DpfKey> keys_;
   std::unique_ptr<kernels::DpfNode[]> bits_;
 };
-
-/// The name of a scan's kernel, after that of the kernel that expands.
-std::string with_expansion(std::string_view scan);
 
 }  // namespace octopir::dpf

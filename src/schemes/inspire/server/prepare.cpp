@@ -81,15 +81,18 @@ void store_entries(Square& square, u64 d, ByteSpan entries) {
       to[2 * c + 1] = static_cast<u8>(entry >> 8);
       all_bits |= entry;
     }
-    if (all_bits >> 16 != 0) {
-      fail(Status::bad_input,
-           "inspire cannot pack this database, whose bytes were fitted to the public matrix; "
-           "choose another scheme.row_bytes");
-    }
+    expect_short_entries(all_bits);
   });
 }
 
 }  // namespace
+
+void expect_short_entries(u32 all_bits) {
+  if (all_bits >> 16 == 0) return;
+  fail(Status::bad_input,
+       "inspire cannot pack this database, whose bytes were fitted to the public matrix; "
+       "choose another scheme.row_bytes");
+}
 
 void prepare(const Ring& ring, WordView hint, ByteSpan prepared) {
   const u64 d = ring.dimension();

@@ -13,6 +13,16 @@ constexpr u64 kRowsAhead = 16;
 
 }  // namespace
 
+std::vector<u32> public_matrix(const Ring& ring, Range rows) {
+  const u64 d = ring.dimension();
+  const Range polynomials{rows.begin / d, ceil_div(rows.end, d)};
+  std::vector<u32> matrix(polynomials.size() * d);
+  parallel_for(polynomials.size(), [&](u64 t) {
+    ring.expand(Words(matrix).subspan(t * d, d), kMatrix, polynomials.begin + t);
+  });
+  return matrix;
+}
+
 HintSums::HintSums(const Grid& grid, const Footprint& footprint, const Share& share)
     : ring_(grid.dimension),
       columns_(share.columns.size()),
@@ -42,12 +52,7 @@ void HintSums::combine(u64 /*stage*/, u64 /*query*/, ByteView from, ByteSpan int
 }
 
 void HintSums::add(Range rows, ByteView bytes) {
-  const u64 d = ring_.dimension();
-  const Range polynomials{rows.begin / d, ceil_div(rows.end, d)};
-  std::vector<u32> matrix(polynomials.size() * d);
-  parallel_for(polynomials.size(), [&](u64 t) {
-    ring_.expand(Words(matrix).subspan(t * d, d), kMatrix, polynomials.begin + t);
-  });
+  const std::vector<u32> matrix = public_matrix(ring_, rows);
   parallel_for(ceil_div(columns_, kStripColumns), [&](u64 s) {
     add_strip(Range{s, s + 1}.times(kStripColumns).overlap({0, columns_}), rows, bytes, matrix);
   });

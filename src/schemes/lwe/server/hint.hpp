@@ -7,6 +7,9 @@
 
 namespace octopir::lwe {
 
+/// The spectra of the polynomials that these rows meet.
+std::vector<u32> public_matrix(const Ring& ring, Range rows);
+
 /// Makes a spectrum for each padded column of a share, whose coefficients have the same inner
 /// product with a key as the column has with the matrix times that key. It reads d bytes of a
 /// column as a polynomial, so a byte costs log d operations and not d.

@@ -4,19 +4,24 @@
 
 namespace octopir::lwe {
 
-std::vector<u32> Vectors::gather(Range words) const {
-  std::vector<u32> all;
-  if (words.empty()) return all;
-  all.reserve(count() * words.size());
+std::vector<const u32*> Vectors::locate(Range words) const {
+  std::vector<const u32*> starts;
   const u64 cut = words.begin < grid.rows ? share.rows.begin : grid.rows - share.rows.size();
   for (const Query& query : batch) {
     const WordView held = words_in(query.bytes);
     for (u64 piece = 0; piece < grid.pieces; ++piece) {
-      const WordView part =
-          held.subspan(held.size() / grid.pieces * piece + words.begin - cut, words.size());
-      all.insert(all.end(), part.begin(), part.end());
+      starts.push_back(
+          held.subspan(held.size() / grid.pieces * piece + words.begin - cut, words.size()).data());
     }
   }
+  return starts;
+}
+
+std::vector<u32> Vectors::gather(Range words) const {
+  std::vector<u32> all;
+  if (words.empty()) return all;
+  all.reserve(count() * words.size());
+  for (const u32* start : locate(words)) all.insert(all.end(), start, start + words.size());
   return all;
 }
 

@@ -23,8 +23,11 @@ struct Vectors {
   /// The sums of one piece that lie together in the stage's output.
   u64 run() const { return footprint.whole_rings ? grid.dimension : grid.columns; }
 
-  /// These words of every vector, end to end: some rows', or some keys'. They count as in a query
+  /// Where these words of each vector start: some rows', or some keys'. They count as in a query
   /// that is whole.
+  std::vector<const u32*> locate(Range words) const;
+
+  /// The same words, end to end.
   std::vector<u32> gather(Range words) const;
 
   /// The stage's output, as profile_of describes it, from the vectors' sums end to end.
