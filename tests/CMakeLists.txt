@@ -27,11 +27,12 @@ endfunction()
 function(add_mpi_tests name)
   foreach(ranks IN LISTS ARGN)
     add_test(NAME ${name}.${ranks}-ranks
-             COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe --bind-to none -np ${ranks}
+             COMMAND ${MPIEXEC_EXECUTABLE} --bind-to none -np ${ranks}
                      $<TARGET_FILE:test_${name}> --gtest_brief=1)
     set_tests_properties(${name}.${ranks}-ranks PROPERTIES LABELS ${name} TIMEOUT 1800 ENVIRONMENT
       "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_pml=ob1;\
 OMPI_MCA_btl=self,vader;OMPI_MCA_btl_vader_single_copy_mechanism=none;\
+OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;\
 OMPI_MCA_mpi_yield_when_idle=1;OMP_WAIT_POLICY=passive;ASAN_OPTIONS=detect_leaks=0")
   endforeach()
 endfunction()

@@ -1,7 +1,9 @@
-"""Fixtures that run the real program, alone or under mpirun, and the marker `full`."""
+"""Fixtures that run the real program, alone or under mpirun, and the markers."""
 
 import os
+import re
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -15,20 +17,31 @@ MPI_ENVIRONMENT = {
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
     "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
 }
+
+
+@cache
+def mpi_name():
+    """Of the launcher on PATH: openmpi4, openmpi5 or mpich."""
+    said = subprocess.check_output(["mpirun", "--version"], text=True)
+    version = re.search(r"\((?:Open MPI|OpenRTE)\) (\d+)", said)
+    return f"openmpi{version[1]}" if version else "mpich"
 
 
 class Octopir:
     """Runs octopir in a scratch directory. Output is bytes, and `error` is stderr as text."""
 
-    def __init__(self, directory, cache):
+    def __init__(self, directory, cache_directory):
         self.directory = directory
         self.program = PROGRAM
+        self.mpi = mpi_name()
         self.sanitized = "ASAN_OPTIONS" in os.environ
-        self.environment = os.environ | MPI_ENVIRONMENT | {"OCTOPIR_CACHE": str(cache)}
+        self.environment = os.environ | MPI_ENVIRONMENT | {"OCTOPIR_CACHE": str(cache_directory)}
 
     def command(self, *arguments, ranks=None):
-        launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
+        launcher = ["mpirun", "--bind-to", "none", "-np", str(ranks)]
         return [*(launcher if ranks else []), str(self.program), *map(str, arguments)]
 
     def __call__(self, *arguments, status=0, ranks=None, env=None, stdin=b"", **options):
@@ -68,6 +81,9 @@ def root():
 def pytest_runtest_setup(item):
     if item.get_closest_marker("full") and os.environ.get("OCTOPIR_FULL") != "1":
         pytest.skip("slow: tests/run.sh --full runs it")
+    needed = item.get_closest_marker("mpi")
+    if needed and not mpi_name().startswith(needed.args[0]):
+        pytest.skip(f"needs {needed.args[0]}: {needed.args[1]}")
 
 
 @pytest.fixture

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# usage: tests/run.sh [--full] [CMAKE_ARGUMENT]...
+# usage: tests/run.sh [--full] [--mpi NAME] [CMAKE_ARGUMENT]...
 #        tests/run.sh --sanitize [CMAKE_ARGUMENT]...
 #
 # Installs what is missing, builds, and runs the tests.
 #
 #   --full       adds the slow tests and the fuzzer, and runs the usual tests under the sanitizers
+#   --mpi NAME   builds and tests with mpich or openmpi5, in a build tree of its own
 #   --sanitize   runs only the unit tests, under AddressSanitizer and UndefinedBehaviorSanitizer
 set -euo pipefail
 # shellcheck source=jobs/common.sh
@@ -12,13 +13,16 @@ source "$(dirname "$(realpath "$0")")/../jobs/common.sh"
 
 mode=usual
 options=()
-for argument; do
-  case $argument in
-    --full | --sanitize) mode=${argument#--} ;;
+other_mpi=
+while (($#)); do
+  case $1 in
+    --full | --sanitize) mode=${1#--} ;;
+    --mpi) other_mpi=${2-?} && shift ;;
     -h | --help) usage ;;
-    -D*) options+=("$argument") ;;
-    *) die 2 "unknown argument '$argument'; see --help" ;;
+    -D*) options+=("$1") ;;
+    *) die 2 "unknown argument '$1'; see --help" ;;
   esac
+  shift || true
 done
 
 failed=()
@@ -47,6 +51,12 @@ if [[ $mode == full ]] && has_apt; then
   apt_install clang libclang-rt-dev libomp-dev || say "No Clang with libFuzzer in this release"
 fi
 use_conda_environment
+if [[ -n $other_mpi ]]; then
+  # shellcheck source=tests/support/other_mpi.sh
+  source "$root/tests/support/other_mpi.sh"
+  use_other_mpi "$other_mpi"
+  build_dir+=-$other_mpi
+fi
 use_mpi_on_one_machine
 python=$(python_with "$test_modules") || die 4 "no python3 with $test_modules"
 TZDIR=$(zone_directory) || die 4 "no time-zone files; reinstall tzdata, or set TZDIR to them"

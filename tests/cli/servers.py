@@ -8,7 +8,6 @@ import socket
 import subprocess
 import threading
 import time
-from pathlib import Path
 
 
 def wait_until(condition, seconds=120):
@@ -68,13 +67,7 @@ class Server:
         return {line.split()[0]: float(line.split()[1]) for line in lines if line[0] != "#"}
 
     def ranks(self):
-        """The process numbers of mpirun's children, by rank."""
-        found = {}
-        for children in Path(f"/proc/{self.process.pid}/task").glob("*/children"):
-            for pid in children.read_text().split():
-                environment = Path(f"/proc/{pid}/environ").read_bytes()
-                found[int(re.search(rb"OMPI_COMM_WORLD_RANK=(\d+)", environment)[1])] = int(pid)
-        return found
+        return ranks_under(self.process.pid)
 
     def stop(self):
         self.process.terminate()
