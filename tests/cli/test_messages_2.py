@@ -8,7 +8,9 @@ import threading
 from contextlib import closing
 
 import pytest
-from independent_client import Offer, seal
+from independent_client import Message, Offer, seal
+from independent_schemes import SCHEMES
+from paged_client import PagedDirectory
 from servers import Servers
 from test_messages import ask, flip, small_options
 
@@ -78,6 +80,52 @@ def test_a_signature_and_a_memory_are_still_read(octopir, root, tmp_path):
     (tmp_path / memory.name).write_bytes(memory.read_bytes())
     refusal = octopir.refuses(*query, "-o", "r", status=3, env={"OCTOPIR_CACHE": str(tmp_path)})
     assert "older than version 3" in refusal
+
+
+def independent_lookup(server, key, max_bytes=0):
+    """One process plays all the servers, which a real client would refuse."""
+    offer = Offer(server.request("/v2/terms")[1])
+    body = Message(server.request(f"/v2/directory/{offer.digest.hex()}")[1], b"B", 2)
+    directory = PagedDirectory.published(offer.head, body.left)
+    assert (body.seal, directory.digest) == (offer.seals[0], offer.digest)
+
+    size, wanted = directory.numbers.block_bytes, directory.blocks_of(key, max_bytes)
+    scheme = SCHEMES[offer.parameters["scheme"]]
+    shares, decoders = zip(*(scheme(offer.parameters, size, b) for b in wanted), strict=True)
+    replies = []
+    for j, items in enumerate(zip(*shares, strict=True)):
+        query = offer.query(j, items)
+        reply = server.request(f"/v2/answer/{offer.digest.hex()}", query)[1]
+        replies.append(offer.items_in(reply, j, query))
+
+    blocks = {}
+    for decode, items in zip(decoders, zip(*replies, strict=True), strict=True):
+        first, run = decode(items)
+        blocks |= {first + at // size: run[at : at + size] for at in range(0, len(run), size)}
+    assert all(directory.proves(number, block) for number, block in blocks.items())
+    return directory.record(key, [blocks[number] for number in wanted])
+
+
+@pytest.mark.parametrize("scheme", ["chor", "dpf"])
+def test_an_independent_client_looks_keys_up(octopir, servers, scheme):
+    """Over 1,024 pages, so that each has a path."""
+    rows = b"".join(b"%d,%0900d\n" % (i, i) for i in range(4500))
+    pack_table(octopir, "--split", 512, table=b"code,padded\n" + rows)
+    server = servers.start("db.h5", "--scheme", scheme)
+    assert Offer(server.request("/v2/terms")[1]).parameters["rows"] > 1024
+    assert independent_lookup(server, "4321", 1024) == b"4321,%0900d\n" % 4321
+    assert independent_lookup(server, "absent") is None
+
+
+@pytest.mark.parametrize("dimension", [256, pytest.param(2048, marks=pytest.mark.full)])
+def test_an_independent_client_speaks_inspire(octopir, servers, dimension):
+    """A block has several pieces, a row two rings, and at 256, a selection several polynomials."""
+    pack_table(
+        octopir, table=b"code,padded\n" + b"".join(b"%d,%0200d\n" % (i, i) for i in range(600))
+    )
+    options = (f"dimension={dimension}", f"row_bytes={dimension * 3 // 2}", "insecure=true")
+    server = servers.start("db.h5", "--scheme", "inspire", *(f"--set=scheme.{o}" for o in options))
+    assert independent_lookup(server, "321") == b"321,%0200d\n" % 321
 
 
 def test_json(octopir, servers):

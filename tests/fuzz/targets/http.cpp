@@ -17,11 +17,12 @@
 namespace octopir::fuzz {
 namespace {
 
-/// Sends `bytes`, says that no more will come, and returns all that the other end sends.
-Bytes converse(int socket, ByteView bytes) {
+/// Sends `bytes`, and returns all that the other end sends. Unless they are known to be `whole`, it
+/// says that no more will come, so that nobody waits for the rest.
+Bytes converse(int socket, ByteView bytes, bool whole = false) {
   if (socket < 0) fail_errno("cannot connect");
   send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
-  shutdown(socket, SHUT_WR);
+  if (!whole) shutdown(socket, SHUT_WR);
   Bytes heard;
   Bytes piece(4 * kKiB);
   for (ssize_t count = 0; (count = read(socket, piece.data(), piece.size())) > 0;) {
@@ -52,7 +53,7 @@ struct SampleSite {
   std::atomic<Phase> phase = Phase::ready;
   Routes routes{versions, queue, metrics, phase, "token"};
   HttpServer server{ListenAddress("127.0.0.1:0"),
-                    {.memory_bytes = kMiB, .origins = {"https://page.example"}},
+                    {.origins = {"https://page.example"}, .memory_bytes = kMiB},
                     routes};
 };
 
@@ -61,17 +62,17 @@ const SampleSite& site() {
   return only;
 }
 
-std::string response_to(ByteView request) {
+std::string response_to(ByteView request, bool whole = false) {
   const ListenAddress address(site().server.url().substr(std::strlen("http://")));
   const int socket = ::socket(AF_INET, SOCK_STREAM, 0);
   if (connect(socket, reinterpret_cast<const sockaddr*>(&address.socket), address.socket_bytes) !=
       0) {
     fail_errno("cannot connect");
   }
-  return std::string(text_of(converse(socket, request)));
+  return std::string(text_of(converse(socket, request, whole)));
 }
 
-/// The bytes of a connection.
+/// The bytes of a connection. The server may drop it when it sees its end.
 void run_request(Draw& input) {
   const ByteView request = input.rest();
   const std::string response = response_to(request);
@@ -79,9 +80,8 @@ void run_request(Draw& input) {
   require(response.find("octopirT") == std::string::npos ||
               text_of(request).find("token") != std::string::npos,
           "the terms need the token");
-  require(response_to(bytes_of("GET /health HTTP/1.0\r\n\r\n")).ends_with("ready\n"),
+  require(response_to(bytes_of("GET /health HTTP/1.0\r\n\r\n"), true).ends_with("ready\n"),
           "the server lives on");
-  if (response.empty()) fail(Status::bad_input, "the connection was dropped");
 }
 
 std::vector<Bytes> request_seeds() {

@@ -17,14 +17,15 @@ using test::reseal;
 /// The same in every run, so that a finding can be replayed.
 const PrivateKey& publisher() {
   static const PrivateKey key = [] {
-    fs::path path = scratch_path("publisher.pem");
+    const fs::path path = scratch_path("publisher.pem");
     const Digest seed = sha256(bytes_of("publisher"));
     const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> made(
         EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, nullptr, seed.data(), seed.size()),
         EVP_PKEY_free);
     const std::unique_ptr<BIO, decltype(&BIO_free)> file(BIO_new_file(path.c_str(), "w"), BIO_free);
     PEM_write_bio_PrivateKey(file.get(), made.get(), nullptr, nullptr, 0, nullptr, nullptr);
-    return path;
+    BIO_flush(file.get());
+    return PrivateKey(path);
   }();
   return key;
 }
