@@ -17,14 +17,14 @@ namespace {
 bool muted = false;
 bool stamped = false;
 
-/// As in RFC 3339, and then a space.
+/// As in RFC 3339.
 std::string time_stamp() {
   std::timespec now{};
   std::timespec_get(&now, TIME_UTC);
   std::tm parts{};
   std::array<char, 32> text{};
   std::strftime(text.data(), text.size(), "%FT%T", gmtime_r(&now.tv_sec, &parts));
-  return fmt::format("{}.{:03}Z ", text.data(), now.tv_nsec / 1'000'000);
+  return fmt::format("{}.{:03}Z", text.data(), now.tv_nsec / 1'000'000);
 }
 
 void write(const std::string& text) {
@@ -40,10 +40,14 @@ void mute_log() { muted = true; }
 void stamp_log() { stamped = true; }
 
 void note(std::string_view message) {
-  write((stamped ? time_stamp() : "") + printable(message) + '\n');
+  write((stamped ? time_stamp() + ' ' : "") + printable(message) + '\n');
 }
 
-void warn(std::string_view message) { note(fmt::format("octopir: warning: {}", message)); }
+// Scripts know a warning by its first words.
+void warn(std::string_view message) {
+  const std::string when = stamped ? fmt::format(" ({})", time_stamp()) : "";
+  write(fmt::format("octopir: warning: {}{}\n", printable(message), when));
+}
 
 Status report(const Error& error) {
   std::fputs(fmt::format("octopir: error: {}\n", printable(error.what())).c_str(), stderr);

@@ -13,7 +13,7 @@ namespace octopir {
 /// Silences this process. Every rank but the first does so, and a job says each thing once.
 void mute_log();
 
-/// From now on, notes and warnings start with the time, in UTC.
+/// From now on, notes start with the time, in UTC, and warnings end with it.
 void stamp_log();
 
 /// Each prints one line, with control characters escaped.

@@ -81,7 +81,7 @@ def test_sighup_switches_and_the_old_version_is_kept(octopir, servers):  # noqa:
     server.stop()
     assert server.process.returncode == 0
     for line in server.log.read_text().splitlines():
-        assert re.match(r"listening on |ready: |\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z ", line)
+        assert re.search(r"^listening on |^ready: |\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", line)
 
 
 def test_a_version_that_has_gone_is_refused_before_any_work(octopir, servers):  # noqa: F811

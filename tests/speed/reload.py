@@ -100,6 +100,7 @@ def serving(scheme, ranks, keep):
 def lookup_on(server):
     """A function that times one lookup of the current version."""
     digest = json.loads(octopir("info", "live.h5", "--json"))["digest"]
+    server.connection.close()  # which the server may have done, after a pause
     parts = "terms", f"directory/{digest}", f"hint/{digest}"
     Path("public").write_bytes(b"".join(server.request(f"/v2/{part}") for part in parts))
     with tempfile.TemporaryDirectory(dir=".") as folder:
