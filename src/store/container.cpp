@@ -28,16 +28,16 @@ void each_number(AnyHeader& header, Visit visit) {
 template <class OffsetOf>
 FileMap map_datasets(const Header& header, OffsetOf offset_of) {
   FileMap map{header, arrays_of(header)};
-  const bool paged = layout_of(header.shape).proves_blocks();
+  const bool is_paged = layout_of(header.shape).proves_blocks();
   for (Array& array : map.arrays) {
-    const bool has_leaves = paged && &array == &map.arrays[kPayload];
+    const bool has_leaves = is_paged && &array == &map.arrays[kPayload];
     array.at = offset_of(array);
     array.checksums_at = offset_of(Array{.name = has_leaves ? "leaves" : array.name + "_sha256",
                                          .rows = array.spans(),
                                          .columns = sizeof(Digest)});
   }
   map.digest_at = offset_of(Array{.name = "digest", .rows = sizeof(Digest)});
-  if (paged) map.signature_at = offset_of(Array{.name = "signature", .rows = kSignatureRoom});
+  if (is_paged) map.signature_at = offset_of(Array{.name = "signature", .rows = kSignatureRoom});
   return map;
 }
 
