@@ -21,6 +21,8 @@ struct Entry {
 
 using VisitEntry = std::function<void(const Entry&)>;
 
+inline constexpr u64 kMaxSplitKeyBytes = 4 * kKiB;
+
 /// Visits the parts of a whole entry, or the entry itself if it needs no splitting.
 void each_part(const Entry& entry, u64 part_bytes, const VisitEntry& visit);
 

@@ -13,6 +13,7 @@
 #include "pack/remarks.hpp"
 #include "pack/stored_rows.hpp"
 #include "pack/text_input.hpp"
+#include "pack/values.hpp"
 
 namespace octopir::paged {
 namespace {
@@ -37,7 +38,7 @@ void read_deletes(const UpdateOptions& options, KeyRule rule, Fates& fates) {
   std::string form;
   while (const std::optional<Line> line = input.next()) {
     if (line->text.empty()) continue;
-    if (!put_key_form(rule, line->text, form)) {
+    if (!put_key_form(rule, line->text, form) || (rule.hex && is_hash_and_count(line->text))) {
       fail(Status::bad_input, "line {} of {} is not a hexadecimal key ({}); give one key a line",
            line->number, input.name(), excerpt(line->text));
     }
@@ -126,6 +127,14 @@ std::string describe_fates(const Fates& fates) {
   return text;
 }
 
+void warn_of_absent_keys(const Fates& fates, const std::string& name) {
+  const auto is_absent = [](const auto& fate) { return !fate.second.before && !fate.second.after; };
+  const auto first = std::ranges::find_if(fates, is_absent);
+  if (first == fates.end()) return;
+  warn(fmt::format("{} lacks {} to delete, such as {}; check that the list has keys alone, one a line",
+                   name, counted(std::ranges::count_if(fates, is_absent), "key"), excerpt(first->first)));
+}
+
 /// A row that goes must not stay behind under another of its keys. Returns how many keys that is.
 u64 follow_other_keys(const Database& old, const StoredRows& stored, Fates& fates) {
   Fates others;
@@ -192,6 +201,7 @@ Changes read_changes(const DatabaseFile& old, const UpdateOptions& options,
   if (has_content(options.remove)) read_deletes(options, old.shape().key_rule, fates);
   if (has_content(options.put)) changes.findings = read_puts(old, recipe, options, output, fates);
   read_old_records(old, fates);
+  warn_of_absent_keys(fates, old.origin());
   changes.findings.push_back({"keys", describe_fates(fates)});
   if (const u64 others =
           recipe.options.keys.size() > 1 ? follow_other_keys(old, stored, fates) : 0) {
@@ -203,11 +213,13 @@ Changes read_changes(const DatabaseFile& old, const UpdateOptions& options,
   Sha256 sha;
   for (const auto& [key, fate] : fates) {
     shape.records += stored.rows_in(fate.after).size();
-    shape.records -= stored.rows_in(fate.before).size();
+    shape.records -= std::min<u64>(shape.records, stored.rows_in(fate.before).size());
     changes.header.keys += (fate.after ? 1 : 0) - (fate.before ? 1 : 0);
     if (fate.after) shape.record_bytes = std::max<u64>(shape.record_bytes, fate.after->size());
     add_changes(shape, key, fate, sha, changes.entries);
   }
+  // Where lines ended in CR, one with an LF in it has counted as two.
+  shape.records = std::max(shape.records, changes.header.keys);
   std::ranges::stable_sort(changes.entries, {}, &Change::hash);
   return changes;
 }

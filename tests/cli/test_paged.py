@@ -186,6 +186,11 @@ def test_the_rows_of_a_key_are_split_together(octopir):
     assert read.records == {k: b"".join(row for row in rows if row[:1] == k) for k in keys}
 
 
+def test_a_long_key_is_not_repeated_in_every_part(octopir, tmp_path):
+    (tmp_path / "in").write_text("x" * 5000)
+    assert "at most 4096" in refuses_to_write(octopir, "pack", "in", "--key", 1, "--split", 64)
+
+
 # The file
 
 

@@ -46,6 +46,7 @@ def test_puts_and_deletes_keep_the_geometry_and_most_pages(octopir):
     changed = sum(a != b for a, b in zip(old.blocks, new.blocks, strict=True))
     assert changed <= len(put) + 2
     assert "20 added, 1 replaced, 2 deleted; 1 to delete not found" in new.table
+    assert "lacks 1 key to delete, such as 'ab'" in new.error
     assert f"{changed} of {len(old.blocks)} changed" in new.table
     assert read_paged(octopir.directory / "db.h5").digest == old.digest
 
