@@ -17,16 +17,6 @@ void declare(const Parser& parser, SignArguments& a) {
   a.signing.declare(parser, "the file's stem", "30d").required();
 }
 
-/// Clients hold a URL to its name and its signer, so a change of either locks them out.
-void warn_of_change(const DatabaseFile& database, const Statement& next) try {
-  const Statement earlier = read_signature(database.signature(), database.origin());
-  if (earlier.name == next.name && earlier.signer == next.signer) return;
-  warn(fmt::format("{} was signed {}; clients that expect that name or key will refuse it now",
-                   database.origin(), describe_signature(earlier)));
-} catch (const Error&) {
-  return;  // it had no sound signature
-}
-
 Status sign(const SignArguments& arguments) {
   const Signer signer = arguments.signing.signer(arguments.database).value();
   const DatabaseFile database(arguments.database);

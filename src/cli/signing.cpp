@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "config/quantity.hpp"
 
@@ -68,6 +69,15 @@ std::string describe_signature(const Statement& statement) {
       "as '{}' by key {}, {}{}", printable(statement.name), abbreviated(statement.signer),
       statement.expires == 0 ? "with no expiry" : "until " + utc_time(statement.expires),
       statement.has_expired() ? " (expired)" : "");
+}
+
+void warn_of_change(const DatabaseFile& database, const Statement& next) try {
+  const Statement earlier = read_signature(database.signature(), database.origin());
+  if (earlier.name == next.name && earlier.signer == next.signer) return;
+  warn(fmt::format("{} was signed {}; clients that expect that name or key will refuse it now",
+                   database.origin(), describe_signature(earlier)));
+} catch (const Error&) {
+  return;  // it had no sound signature
 }
 
 void add_signature(FactRows& rows, ByteView signature, const std::string& origin) try {

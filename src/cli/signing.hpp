@@ -37,6 +37,9 @@ struct SigningArguments {
 /// "as 'zones' by key 5c0e..., until 2027-01-30 06:00:00 UTC".
 std::string describe_signature(const Statement& statement);
 
+/// Clients hold a URL to its name and its signer, so a change of either locks them out.
+void warn_of_change(const DatabaseFile& database, const Statement& next);
+
 /// Each adds nothing for an empty signature.
 void add_signature(FactRows& rows, ByteView signature, const std::string& origin);
 void add_signature(Json& facts, ByteView signature, const std::string& origin);

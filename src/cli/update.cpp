@@ -3,6 +3,7 @@
 #include "base/log.hpp"
 #include "cli/database_facts.hpp"
 #include "cli/output.hpp"
+#include "cli/signing.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 struct UpdateArguments {
   fs::path database;
   UpdateOptions options;
+  SigningArguments signing;
   Output output{Content::database};
 };
 
@@ -22,6 +24,7 @@ void declare(const Parser& parser, UpdateArguments& a) {
   parser.text("--delete", a.options.remove, "FILE", "Keys to remove, one a line");
   parser.number("--version-number", a.options.version, {1, kLargestInteger},
                 "Of the new version (by default, one more)");
+  a.signing.declare(parser, "the old signature's, or the output's stem", "as before, or 30d");
   parser.text("--encoding", a.options.encoding, "NAME", "Of these files, as iconv names it");
   parser.text("--separator", a.options.separator, "C", "Of the CSV to put, if it has another");
   const Argument header_row = parser.number("--header-row", a.options.header_row,
@@ -40,11 +43,23 @@ Status update(const UpdateArguments& arguments) {
   }
   arguments.output.check(inputs);
   const DatabaseFile old(arguments.database);
+  const std::optional<Signer> signer =
+      arguments.signing.signer(arguments.output.name(), old.signature());
+  const auto sign = [&](const Header& header, const Digest& digest) {
+    return signer ? signer->sign(digest, header.version) : Bytes{};
+  };
   arguments.output.write_with([&](const fs::path& file) {
     const u64 replaced = signed_version_of(file);
-    const Findings findings = octopir::update(old, options, file);
+    const Findings findings = octopir::update(old, options, file, sign);
     const DatabaseFile made(file);
     warn_if_older(made, replaced);
+    if (!signer && !old.signature().empty()) {
+      warn(
+          fmt::format("{} was signed, and the new version is not, so clients that give --trust "
+                      "will refuse it; give --private-key, or run `octopir sign`",
+                      old.origin()));
+    }
+    if (signer) warn_of_change(old, read_signature(made.signature(), made.origin()));
     return facts_as_table(made, arguments.output.name(), /*checked=*/false, findings);
   });
   return Status::done;

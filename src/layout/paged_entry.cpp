@@ -118,7 +118,9 @@ ByteView take_bytes(ByteView& rest, u64 count) {
 void each_part(const Entry& entry, u64 part_bytes, const VisitEntry& visit) {
   if (part_bytes == 0 || entry.content.size() <= part_bytes) return visit(entry);
   if (entry.key.size() > kMaxSplitKeyBytes) {
-    fail(Status::bad_input, "a key has {} bytes, and each part of its record would repeat it; with --split, choose keys of at most {}",
+    fail(Status::bad_input,
+         "a key has {} bytes, and each part of its record would repeat it; with --split, choose "
+         "keys of at most {}",
          entry.key.size(), kMaxSplitKeyBytes);
   }
   for (u64 part = 0; part * part_bytes < entry.record_bytes; ++part) {

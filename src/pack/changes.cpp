@@ -131,8 +131,9 @@ void warn_of_absent_keys(const Fates& fates, const std::string& name) {
   const auto is_absent = [](const auto& fate) { return !fate.second.before && !fate.second.after; };
   const auto first = std::ranges::find_if(fates, is_absent);
   if (first == fates.end()) return;
-  warn(fmt::format("{} lacks {} to delete, such as {}; check that the list has keys alone, one a line",
-                   name, counted(std::ranges::count_if(fates, is_absent), "key"), excerpt(first->first)));
+  warn(fmt::format(
+      "{} lacks {} to delete, such as {}; check that the list has keys alone, one a line", name,
+      counted(std::ranges::count_if(fates, is_absent), "key"), excerpt(first->first)));
 }
 
 /// A row that goes must not stay behind under another of its keys. Returns how many keys that is.

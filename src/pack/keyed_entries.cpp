@@ -1,9 +1,9 @@
 #include "pack/keyed_entries.hpp"
 
 #include "base/text.hpp"
+#include "pack/joint_sort.hpp"
 #include "pack/relay.hpp"
 #include "pack/remarks.hpp"
-#include "pack/row_sorter.hpp"
 
 namespace octopir::keyed {
 namespace {
@@ -96,8 +96,7 @@ class EntryMaker {
 };
 
 /// One thread reads the rows, while another hashes their keys and puts them in bins.
-std::vector<Run> bin_rows(const ReadEntries& read_rows, KeyRule rule, Spill& spill) {
-  RowBins bins(spill);
+void bin_rows(const ReadEntries& read_rows, KeyRule rule, RowBins& bins) {
   Sha256 sha;
   std::string scratch;
   Relay relay([&](const Entry& row) {
@@ -105,7 +104,6 @@ std::vector<Run> bin_rows(const ReadEntries& read_rows, KeyRule rule, Spill& spi
   });
   read_rows([&](const Entry& row) { relay.add(row); });
   relay.finish();
-  return std::move(bins).close();
 }
 
 void add_up(std::span<const BinTotals> bins, Entries& entries) {
@@ -153,31 +151,15 @@ TableEntries Entries::read(Range keys) const {
 
 Entries sort_entries(const Crew& crew, const ReadEntries& read_rows, KeyRule rule,
                      const fs::path& output, u64 sort_bytes) {
-  JointSpill rows(crew, output, std::array<u64, 1>{});
-  std::vector<Run> runs;
-  crew.on_leader(
-      [&] { rows.write(0, [&](Spill& spill) { runs = bin_rows(read_rows, rule, spill); }); });
-  rows.close(crew);
-  runs = crew.leaders(std::move(runs));
-
-  // A row's head in a bin is longer than an entry's head, and than its Start.
-  std::array<u64, RowBins::kCount> room{};
-  for (const Run& run : runs) room[run.bin] += run.bytes;
-  Entries entries{{crew, output, room}, {crew, output, room}};
-  std::vector<BinTotals> totals(room.size());
-  const BinSorter sorter{[&](u64 at, ByteSpan out) { rows.read(at, out); }, output, sort_bytes};
-  const auto sort_bin = [&](u64 bin) {
-    entries.bytes.write(bin, [&](Spill& bytes) {
-      entries.index.write(bin, [&](Spill& index) {
-        EntryMaker maker(rule, bytes, index);
-        sorter.sort(runs_of(bin, runs), std::bind_front(&EntryMaker::add_row, &maker));
-        totals[bin] = std::move(maker).finish();
-      });
-    });
+  std::vector<BinTotals> totals(RowBins::kCount);
+  const auto make = [&](u64 bin, const SortBin& sort, Spill& bytes, Spill& index) {
+    EntryMaker maker(rule, bytes, index);
+    sort(std::bind_front(&EntryMaker::add_row, &maker));
+    totals[bin] = std::move(maker).finish();
   };
-  crew.each(room.size(), sort_bin, "sorting rows", rows.size());
-  entries.bytes.close(crew);
-  entries.index.close(crew);
+  SortedRows sorted = sort_jointly(crew, std::bind_front(bin_rows, std::cref(read_rows), rule),
+                                   make, output, sort_bytes);
+  Entries entries{std::move(sorted.bytes), std::move(sorted.index)};
   crew.pool(totals);
   add_up(totals, entries);
   return entries;

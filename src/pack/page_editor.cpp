@@ -31,41 +31,54 @@ u64 PageEditor::range_for(const Change& change) const {
 }
 
 bool PageEditor::apply(std::span<const Change> changes) {
-  while (!changes.empty()) {  // each step may move the edges of later ranges
-    const u64 range = range_for(changes[0]);
-    u64 count = 1;
-    while (count < changes.size() && range_for(changes[count]) == range) ++count;
-    if (!apply_to_range(range, changes.first(count))) return false;
-    changes = changes.subspan(count);
+  while (!changes.empty()) {
+    const u64 applied = apply_first(changes);
+    if (applied == 0) return false;
+    changes = changes.subspan(applied);
   }
   return true;
 }
 
-bool PageEditor::apply_to_range(u64 range, std::span<const Change> changes) {
-  std::map<u64, std::vector<const Change*>> by_page;
-  for (const Change& change : changes) {
-    by_page[range * pages_ + page_of(change.hash, seed_of(ranges_[range]), pages_)].push_back(
-        &change);
-  }
-  Contents edited;
-  for (const auto& [number, its] : by_page) edited[number] = edited_page(number, its);
-  if (std::ranges::all_of(edited,
-                          [&](const auto& page) { return page.second.size() <= page_bytes_; })) {
-    for (const auto& [number, entries] : edited) write_page(number, entries);
-    return true;
-  }
-
-  const u64 most_bytes = pages_ * page_bytes_;
+u64 PageEditor::apply_first(std::span<const Change> changes) {
+  const u64 range = range_for(changes[0]);
   for (u64 wanted = 1; wanted <= kWidestCut && wanted < 2 * ranges_.size(); wanted *= 2) {
     const u64 width = std::min<u64>(wanted, ranges_.size());
     const u64 first =
         std::min<u64>(range - std::min(range, (width - 1) / 2), ranges_.size() - width);
     const Range around{first, first + width};
-    const Gathered all = gather(around, edited);
-    if (place(around, all, all.entries.size() / width + 1)) return true;
-    if (width > 1 && pages_ == 1 && place(around, all, most_bytes)) return true;
+    // With the changes of the later ranges too, or each of those might need the same cut again.
+    const auto end = std::ranges::partition_point(
+        changes, [&](const Change& change) { return range_for(change) < around.end; });
+    const Contents edited = edited_pages({changes.begin(), end});
+    if (write_if_all_fit(edited) || deal_again(around, edited)) return end - changes.begin();
   }
-  return false;
+  return 0;
+}
+
+bool PageEditor::write_if_all_fit(const Contents& edited) {
+  const auto fits = [&](const auto& page) { return page.second.size() <= page_bytes_; };
+  if (!std::ranges::all_of(edited, fits)) return false;
+  for (const auto& [number, entries] : edited) write_page(number, entries);
+  return true;
+}
+
+bool PageEditor::deal_again(Range ranges, const Contents& edited) {
+  if (ranges.size() * pages_ == 1) return false;
+  const Gathered all = gather(ranges, edited);
+  return place(ranges, all, all.entries.size() / ranges.size() + 1) ||
+         (pages_ == 1 && place(ranges, all, page_bytes_));
+}
+
+PageEditor::Contents PageEditor::edited_pages(std::span<const Change> changes) const {
+  std::map<u64, std::vector<const Change*>> by_page;
+  for (const Change& change : changes) {
+    const u64 range = range_for(change);
+    by_page[range * pages_ + page_of(change.hash, seed_of(ranges_[range]), pages_)].push_back(
+        &change);
+  }
+  Contents edited;
+  for (const auto& [number, its] : by_page) edited[number] = edited_page(number, its);
+  return edited;
 }
 
 Bytes PageEditor::edited_page(u64 number, std::span<const Change* const> changes) const {

@@ -35,7 +35,13 @@ class PageEditor {
   };
 
   u64 range_for(const Change& change) const;
-  bool apply_to_range(u64 range, std::span<const Change> changes);
+
+  /// Applies the first change and those near it, and returns how many; none if there is no room.
+  u64 apply_first(std::span<const Change> changes);
+
+  bool write_if_all_fit(const Contents& edited);
+  bool deal_again(Range ranges, const Contents& edited);
+  Contents edited_pages(std::span<const Change> changes) const;
   Bytes edited_page(u64 number, std::span<const Change* const> changes) const;
   Gathered gather(Range ranges, const Contents& edited) const;
   bool place(Range ranges, const Gathered& all, u64 aim_bytes);

@@ -24,6 +24,20 @@ KeyRule key_rule_of(const PackOptions& options, InputFormat format) {
           .indices = options.keys.empty() && format != InputFormat::files};
 }
 
+void each_fixed(const FixedRecords& records, const std::string& name,
+                const std::function<void(std::string_view)>& visit) {
+  const u64 size = records.shape.record_bytes;
+  const u64 all_bytes = records.shape.payload_bytes();
+  Progress progress("reading " + name, all_bytes);
+  Bytes bytes;
+  for (u64 done = 0; done < all_bytes; done += bytes.size()) {
+    bytes.resize(std::min(round_up(kMiB, size), all_bytes - done));
+    records.read(done, bytes);
+    for (u64 at = 0; at < bytes.size(); at += size) visit(text_of(bytes).substr(at, size));
+    progress.advance(bytes.size());
+  }
+}
+
 class InputReader {
  public:
   InputReader(const PackOptions& options, InputFormat format, const fs::path& output,
@@ -93,15 +107,7 @@ class InputReader {
   }
 
   void read_fixed(const FixedRecords& records) {
-    const u64 size = records.shape.record_bytes;
-    Progress progress("reading " + options_.input.string(), records.shape.payload_bytes());
-    Bytes bytes;
-    while (read_.records < records.shape.records) {
-      bytes.resize(std::min(ceil_div(kMiB, size), records.shape.records - read_.records) * size);
-      records.read(read_.records * size, bytes);
-      for (u64 at = 0; at < bytes.size(); at += size) add_next(text_of(bytes).substr(at, size));
-      progress.advance(bytes.size());
-    }
+    each_fixed(records, options_.input, std::bind_front(&InputReader::add_next, this));
     read_.findings = records.findings;
   }
 
@@ -179,6 +185,21 @@ Findings pack_paged(const Crew& crew, const PackOptions& options, InputFormat fo
   };
   write_pages(crew, read, description, output);
   return findings;
+}
+
+void pack_paged(const Database& fixed, const fs::path& output) {
+  const Description description{
+      .header = {.shape = {.records = fixed.shape().records, .key_rule = {.indices = true}},
+                 .version = 1},
+      .recipe = recipe_text({{.input = {}, .format = "binary"}})};
+  const auto read = [&](const VisitEntry& visit) {
+    u64 index = 0;
+    each_fixed({fixed.shape(), std::bind_front(&Database::load, &fixed)}, fixed.origin(),
+               [&](std::string_view record) {
+                 visit({index_form(index++), record});
+               });
+  };
+  write_pages({}, read, description, output);
 }
 
 }  // namespace octopir::paged

@@ -22,4 +22,7 @@ InputRead read_input(const PackOptions& options, InputFormat format, const fs::p
 Findings pack_paged(const Crew& crew, const PackOptions& options, InputFormat format,
                     const fs::path& output);
 
+/// The records of a database in the fixed layout, under their indices.
+void pack_paged(const Database& fixed, const fs::path& output);
+
 }  // namespace octopir::paged

@@ -1,6 +1,7 @@
 #include "pack/update.hpp"
 
 #include <set>
+#include <unordered_map>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -47,15 +48,17 @@ std::optional<u64> edit_pages(const DatabaseFile& old, const paged::Description&
 void repack(const DatabaseFile& old, const paged::Description& next,
             std::span<const paged::Change> changes, const fs::path& output,
             const MakeSignature& sign) {
-  std::set<std::pair<std::string_view, u64>> changed;
-  for (const paged::Change& change : changes) changed.emplace(change.key, change.part);
+  std::unordered_map<std::string_view, std::set<u64>> changed;  // the parts of each key
+  for (const paged::Change& change : changes) changed[change.key].insert(change.part);
   const auto read = [&](const paged::VisitEntry& visit) {
     Progress progress("reading " + old.origin(), old.shape().payload_bytes());
     for (u64 number = 0; number < old.shape().blocks; ++number) {
       const Bytes block = old.block(number);
       paged::each_entry(ByteView(block).first(paged::page_bytes(old.shape())),
                         [&](const paged::Entry& entry) {
-                          if (!changed.contains({entry.key, entry.part})) visit(entry);
+                          const auto parts = changed.find(entry.key);
+                          if (parts == changed.end() || !parts->second.contains(entry.part))
+                            visit(entry);
                         });
       progress.advance(block.size());
     }

@@ -50,6 +50,8 @@ Case make_case(const Settings& settings, const World& world, OpenDatabase source
     made.deployment.behaviour = faults_in(settings, made.placement.servers);
     read_run(settings, world, made);
     if (world.ranks.leads()) made.targets = targets_in(settings, made.database());
+    made.max_bytes = settings.byte_count("query.max_bytes", 1);
+    for (Target& target : made.targets) target.max_bytes = made.max_bytes;
   });
   made.lookups = world.ranks.collect<u64>(made.targets.size()).front();
   if (made.batch > made.lookups) {

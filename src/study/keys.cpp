@@ -21,7 +21,7 @@ const Keys& engine_keys() {
       "database.columns", "database.dataset", "database.layout", "database.key_type",
       "database.split",
       "scheme.name", "scheme.insecure",
-      "query.indices", "query.keys", "query.random", "query.batch",
+      "query.indices", "query.keys", "query.random", "query.batch", "query.max_bytes",
       "run.device", "run.repeat", "run.warmup", "run.ranks", "run.threads",
       "run.memory_bytes", "run.gpu_memory_bytes", "run.baseline",
       "faults.silent", "faults.lying", "faults.lie"};

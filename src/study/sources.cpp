@@ -6,6 +6,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "layout/paged.hpp"
+#include "pack/paged_input.hpp"
 
 namespace octopir {
 namespace {
@@ -24,9 +25,10 @@ constexpr std::array kTableKeys{"database.key",         "database.separator",  "
                                 "database.dataset",     "database.layout",     "database.key_type",
                                 "database.split"};
 
-void refuse_table_keys(const Settings& settings, std::string_view instead) {
+void refuse_table_keys(const Settings& settings, std::string_view instead,
+                       std::string_view allowed = "") {
   for (const char* key : kTableKeys) {
-    if (settings.has(key)) {
+    if (settings.has(key) && key != allowed) {
       settings.refuse(key, "{} applies to raw input, not to {}; remove it", key, instead);
     }
   }
@@ -115,7 +117,7 @@ u64 records_in(const Settings& settings, std::string_view key, u64 record_bytes,
 }
 
 std::unique_ptr<Database> synthetic_in(const Settings& settings, u64 ranks) {
-  refuse_table_keys(settings, "a synthetic database");
+  refuse_table_keys(settings, "a synthetic database", "database.layout");
   const auto size_key = size_key_in(settings);
   const auto record_bytes = record_bytes_in(settings);
   const auto seed = settings.integer("database.seed", 0, std::numeric_limits<std::int64_t>::max());
@@ -142,11 +144,16 @@ OpenDatabase Sources::open(const Settings& settings, u64 ranks) {
       input = input_in(settings, *source.path);
     } else {
       source.database = synthetic_in(settings, ranks);
+      input = {.input = hex(source.database->digest()),
+               .layout = settings.choice("database.layout", {"paged"})};
     }
   });
-  if (!source.path) return source;
+  if (!source.path) {
+    if (input.layout) source.database = open_file(input, source.database.get());
+    return source;
+  }
 
-  source.database = open_file(input);
+  source.database = open_file(input, nullptr);
   ranks_.agree([&] {
     const u64 actual = source.database->shape().record_bytes;
     if (input.record_bytes.value_or(actual) != actual) {
@@ -158,14 +165,16 @@ OpenDatabase Sources::open(const Settings& settings, u64 ranks) {
   return source;
 }
 
-std::shared_ptr<const Database> Sources::open_file(const PackOptions& input) {
+std::shared_ptr<const Database> Sources::open_file(const PackOptions& input,
+                                                   const Database* synthetic) {
   for (const Opened& known : opened_) {
     if (known.input == input) return known.database;
   }
   Opened opened{.input = input};
   ranks_.on_leader([&] {
-    if (!needs_packing(input)) return;
+    if (synthetic == nullptr && !needs_packing(input)) return;
     opened.packed = std::make_unique<TemporaryFile>(neighbour_);
+    if (synthetic != nullptr) return paged::pack_paged(*synthetic, opened.packed->path());
     for (const auto& found : pack(input, opened.packed->path())) {
       note(fmt::format("{}: {}: {}", input.input.string(), found[0], found[1]));
     }

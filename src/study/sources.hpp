@@ -33,7 +33,8 @@ class Sources {
     std::shared_ptr<const Database> database;
   };
 
-  std::shared_ptr<const Database> open_file(const PackOptions& input);
+  /// A `synthetic` database is packed in place of the input, which then only names it.
+  std::shared_ptr<const Database> open_file(const PackOptions& input, const Database* synthetic);
 
   Ranks ranks_;
   fs::path neighbour_;

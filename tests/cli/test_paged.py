@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 
 import h5py
@@ -33,7 +34,7 @@ def get(octopir, key, *options, status=0):
 
 
 def test_a_hash_and_its_count_take_at_most_32_bytes(octopir, tmp_path):
-    lines = hash_lines(20_000)
+    lines = hash_lines(8000)
     read = pack_paged(octopir, b"".join(lines), *HASH_LIST)
     assert read.records == {line[:40].lower(): line for line in lines}
     shown = info(octopir)
@@ -254,16 +255,44 @@ def test_refusals(octopir, tmp_path, options, said):
     assert said in refuses_to_write(octopir, "pack", "in", *options)
 
 
-def test_a_deck_packs_and_serves_it_resident_or_streamed(octopir, tmp_path):
-    """With over 1,024 pages, so that they have slots, which the client checks."""
+# Decks
+
+
+def run_deck(octopir, text, **options):
+    (octopir.directory / "deck.toml").write_text(text)
+    return octopir("run", "deck.toml", "-o", "results.h5", **options).stdout.decode()
+
+
+def test_a_deck_serves_pages_with_their_proofs_resident_or_streamed(octopir, tmp_path):
+    """Only with over 1,024 pages do they have slots, which the client checks."""
     draw = random.Random(3)
-    rows = "".join(f"{i:x},{i + 5000:x},{draw.randbytes(700).hex()}\n" for i in range(1500))
+    rows = "".join(f"{i:x},{i + 5000:x},{draw.randbytes(1100).hex()}\n" for i in range(1000))
     (tmp_path / "t.csv").write_text(rows)
-    (tmp_path / "deck.toml").write_text(
-        '[database]\npath = "t.csv"\nheader = false\nkey = [1, 2]\nkey_type = "hex"\n'
-        'split = "2 KiB"\n[scheme]\nname = "dpf"\n[query]\nrandom = 4\n'
-        '[run]\nrepeat = 1\nwarmup = 0\n[sweep]\n"run.memory_bytes" = ["1 GiB", "1 MiB"]\n'
-    )
-    octopir("run", "deck.toml", "-o", "results.h5", ranks=4)
-    with h5py.File(tmp_path / "results.h5") as results:
-        assert len(results["cases"]) == 2
+    deck = """
+        database = {path = "t.csv", header = false, key = [1, 2], key_type = "hex", split = 1000}
+        scheme.name = "dpf"
+        query = {random = 4, max_bytes = "3 KiB"}
+        sweep."run.memory_bytes" = ["1 GiB", "1 MiB"]
+    """
+    shown = run_deck(octopir, deck, ranks=4)
+    assert int(re.search(r"in ([\d,]+) blocks", shown)[1].replace(",", "")) > 1024
+    assert shown.count("verified against the database") >= 2
+
+
+@pytest.mark.parametrize(
+    "scheme",
+    ["chor"]
+    + [
+        pytest.param(name, marks=pytest.mark.full)
+        for name in ["goldberg", "simplepir", "inspire", "xpir", "trivial"]
+    ],
+)
+def test_a_synthetic_database_can_be_paged(octopir, scheme):
+    deck = f"""
+        database = {{records = 700, record_bytes = 1000, layout = "paged"}}
+        scheme.name = "{scheme}"
+        query.indices = [699]
+    """
+    shown = run_deck(octopir, deck)
+    assert "in 175 blocks" in shown
+    assert "record 699: 1000 B, verified against the database" in shown

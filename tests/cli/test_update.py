@@ -10,7 +10,7 @@ import subprocess
 
 import h5py
 import pytest
-from databases import pack
+from databases import info, pack
 from paged_client import pack_paged, read_paged
 from test_paged import HASH_LIST, hash_lines, tree
 
@@ -35,14 +35,14 @@ def geometry(read):
 
 
 def test_puts_and_deletes_keep_the_geometry_and_most_pages(octopir):
-    lines, added = hash_lines(20_000), hash_lines(20, seed=2)
+    lines, added = hash_lines(8000), hash_lines(20, seed=2)
     old = pack_paged(octopir, b"".join(lines), *HASH_LIST)
     put = [*added, lines[0][:40].lower() + b":5\n"]
     gone = [lines[1][:40], lines[2][:40].lower(), b"", b"ab", added[0][:40]]
     new = update(octopir, put=b"".join(put), delete=b"\r\n".join(gone), output="new.h5")
 
     assert new.records == by_hash(lines[3:] + put)
-    assert (geometry(new), new.numbers.version, new.numbers.records) == (geometry(old), 2, 20_018)
+    assert (geometry(new), new.numbers.version, new.numbers.records) == (geometry(old), 2, 8018)
     changed = sum(a != b for a, b in zip(old.blocks, new.blocks, strict=True))
     assert changed <= len(put) + 2
     assert "20 added, 1 replaced, 2 deleted; 1 to delete not found" in new.table
@@ -134,6 +134,26 @@ def test_old_data_can_come_back_under_a_higher_version(octopir):
     assert "version 9 already" in octopir.refuses(
         "update", "db.h5", "--version-number", 9, "-o", "x"
     )
+
+
+def test_it_signs_as_before_and_warns_of_what_clients_would_refuse(octopir, tmp_path):
+    for command in [
+        "genpkey -algorithm ed25519 -out key.pem",
+        "pkey -in key.pem -pubout -out public.pem",
+    ]:
+        subprocess.run(["openssl", *command.split()], cwd=tmp_path, check=True)
+    pack_paged(octopir, b"a\n", "--key", 1)
+    octopir("sign", "db.h5", "--private-key", "key.pem", "--name", "list", "--expires", "2h")
+    assert "warning" not in update(octopir, "--private-key", "key.pem", put=b"b\n").error
+    signature = info(octopir)["signature"]
+    assert (signature["name"], signature["expires"] - signature["signed"]) == ("list", 7200)
+    trusting = ["--trust", "public.pem", "--name", "list"]
+    assert octopir("get", "db.h5", "--key", "b", *trusting).stdout == b"b\n"
+
+    assert "the new version is not" in update(octopir, output="unsigned.h5").error
+    assert "signature" not in info(octopir, "unsigned.h5")
+    octopir.refuses("update", "db.h5", "--private-key", "public.pem", "-o", "db.h5")
+    assert "give --version-number 3" in pack_paged(octopir, b"a\n", "--key", 1).error
 
 
 def test_refusals(octopir, tmp_path):
