@@ -109,6 +109,7 @@ TEST_F(Runtime, RunningOutOfMemoryNamesTheSizes) {
 }
 
 TEST_F(Runtime, MemoryKeptForReuseIsGivenUpWhenNeeded) {
+  device_.keep_at_most(8 * kMiB);
   machine.memory_bytes -= device_.free_bytes() - 5 * kMiB;
   const u8* first = DeviceBuffer<u8>(device_, 3 * kMiB, "a test").data();
   EXPECT_EQ(DeviceBuffer<u8>(device_, 3 * kMiB, "a test").data(), first);
