@@ -9,6 +9,8 @@ import subprocess
 import threading
 import time
 
+from processes import ranks_under
+
 
 def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds

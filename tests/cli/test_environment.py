@@ -24,6 +24,7 @@ def test_a_launchers_variable_without_the_launcher_is_ignored(octopir, variable)
     assert octopir(*GET, env={variable: "77"}).stdout == b"a,1\n"
 
 
+@pytest.mark.mpi("openmpi", "it is broken by one of its variables")
 @pytest.mark.parametrize("ranks", [None, 2])
 def test_mpi_failing_to_start_is_not_an_absent_key(octopir, ranks):
     done = octopir(*GET, env={"OMPI_MCA_pml": "none"}, ranks=ranks, status=4)

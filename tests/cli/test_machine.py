@@ -52,6 +52,7 @@ def test_threads_with_a_core_each_get_none(warnings, options):
     assert warnings(**options) == []
 
 
+@pytest.mark.mpi("openmpi", "no other pins ranks unless it is asked to")
 def test_mpiruns_own_pinning_gets_a_warning_unless_it_is_meant(octopir, warnings):
     plain = octopir.command
     octopir.command = lambda *a, ranks: ["mpirun", "--bind-to", "hwthread", "-np", "1", *plain(*a)]

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import h5py
 import pytest
+from processes import ranks_under
 
 from octopir import load
 
@@ -102,8 +103,7 @@ def test_a_signal_stops_a_run_in_the_middle_of_a_pass(octopir, out, slow, name, 
 @pytest.mark.parametrize("victim", ["mpirun", "rank 0", "rank 1"])
 def test_ctrl_c_or_a_killed_rank_ends_the_job(octopir, out, slow, victim):
     with running(octopir, *RUN, ranks=2) as process:
-        threads = Path(f"/proc/{process.pid}/task").iterdir()
-        ranks = sorted(int(pid) for t in threads for pid in (t / "children").read_text().split())
+        ranks = ranks_under(process.pid)
         assert len(ranks) == 2
         if victim == "mpirun":
             process.send_signal(signal.SIGINT)
