@@ -1,12 +1,54 @@
 #include "kernels/spectra/gpu.hpp"
 
-#include "kernels/spectra/gpu_kernels.hpp"
+#include "kernels/byte_product/probe.hpp"
+#include "kernels/ring/gpu.hpp"
 #include "kernels/spectra/probe.hpp"
 
 namespace octopir::kernels::cuda {
 
 using std::uint32_t;
 using std::uint64_t;
+
+namespace {
+
+/// Adds two spectra on the device, and packs the sum, which has the largest residue in it.
+bool adds_and_packs(Device& device, const Ntt& ntt, uint32_t bits) {
+  std::vector<uint32_t> first = seeded_words(kSpectrumWords, 1);
+  std::vector<uint32_t> second = seeded_words(kSpectrumWords, 2);
+  first[0] = kSpectrumPrime - 1;
+  second[0] = 0;
+  std::vector<uint32_t> expected(kSpectrumWords / 32 * bits);
+  for (uint64_t i = 0; i < kSpectrumWords; ++i) {
+    first[i] %= kSpectrumPrime;
+    second[i] %= kSpectrumPrime;
+    const uint64_t sum = (uint64_t{first[i]} + second[i]) % kSpectrumPrime;
+    const uint64_t rounded = ((sum << bits) + kSpectrumPrime / 2) / kSpectrumPrime;
+    for (uint64_t b = 0, at = i * bits; b < bits; ++b, ++at) {
+      expected[at / 32] |= static_cast<uint32_t>(rounded >> b & 1) << at % 32;
+    }
+  }
+  const DeviceBuffer<uint32_t> from(device, ntt_reference(first, ntt.root(), kSpectrumPrime),
+                                    "a self-check");
+  const DeviceBuffer<uint32_t> into(device, ntt_reference(second, ntt.root(), kSpectrumPrime),
+                                    "a self-check");
+  const DeviceBuffer<uint32_t> packed(device, expected.size(), "a self-check");
+  add_spectra(device, from.data(), into.data(), 1);
+  pack_coefficients(device, DeviceRing(device, ntt), into.data(), 1, bits, packed.data());
+  return packed.download() == expected;
+}
+
+Check check_packing(Device& device) {
+  const Ntt ntt(kSpectrumPrime, kSpectrumWords);
+  Check check{"spectrum packing", kSpectrumProductName};
+  for (const uint32_t bits : {9, 16, 23}) {
+    ++check.cases;
+    if (!check.failure.empty() || adds_and_packs(device, ntt, bits)) continue;
+    check.failure = "seeds 1 and 2, " + std::to_string(bits) + " bits";
+  }
+  return check;
+}
+
+}  // namespace
 
 void spectrum_product(Device& device, const SpectrumMatrix& matrix,
                       std::span<const uint32_t* const> factors, uint32_t* sums) {
@@ -39,7 +81,7 @@ std::vector<Check> check_spectra(Device& device) {
     for (uint64_t v = 0; v < vectors.size(); ++v)
       sums.download({vectors[v].sums, words}, v * words);
   };
-  return {check_spectrum_product(kSpectrumProductName, product)};
+  return {check_spectrum_product(kSpectrumProductName, product), check_packing(device)};
 }
 
 }  // namespace octopir::kernels::cuda

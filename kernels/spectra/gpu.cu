@@ -1,4 +1,4 @@
-#include "kernels/runtime/cuda/kernel.cuh"
+#include "kernels/ring/transform.cuh"
 #include "kernels/spectra/gpu_kernels.hpp"
 #include "kernels/spectra/spectra.hpp"
 
@@ -22,10 +22,10 @@ struct WideSum {
     carries += low < product ? 1 : 0;
   }
 
-  __device__ uint32_t residue() const {
+  __device__ uint32_t added_to(uint32_t residue) const {
     constexpr uint64_t kFold = kSpectrumFold;
     const uint64_t folded = (low & 0xFFFFFFFF) + (low >> 32) * kFold + carries * (kFold * kFold);
-    return static_cast<uint32_t>(folded % kSpectrumPrime);
+    return static_cast<uint32_t>((residue + folded) % kSpectrumPrime);
   }
 };
 
@@ -38,15 +38,7 @@ __global__ void __launch_bounds__(kColumnsPerBlock* kWarp) multiply_add(Spectrum
   const auto* factors = reinterpret_cast<const uint4*>(o.factors) + quad;
   auto* out = reinterpret_cast<uint4*>(o.sums) + column * kQuads + quad;
 
-  WideSum sums[kVectors][4];
-#pragma unroll
-  for (uint32_t v = 0; v < kVectors; ++v) {
-    const uint4 before = out[v * o.columns * kQuads];
-    sums[v][0] = {before.x, 0};
-    sums[v][1] = {before.y, 0};
-    sums[v][2] = {before.z, 0};
-    sums[v][3] = {before.w, 0};
-  }
+  WideSum sums[kVectors][4] = {};
 #pragma unroll 4
   for (uint64_t r = 0; r < o.rows; ++r) {
     const uint4 word = __ldcs(words + r * (o.stride / 16));
@@ -61,9 +53,36 @@ __global__ void __launch_bounds__(kColumnsPerBlock* kWarp) multiply_add(Spectrum
   }
 #pragma unroll
   for (uint32_t v = 0; v < kVectors; ++v) {
-    out[v * o.columns * kQuads] = make_uint4(sums[v][0].residue(), sums[v][1].residue(),
-                                             sums[v][2].residue(), sums[v][3].residue());
+    uint4& sum = out[v * o.columns * kQuads];
+    sum = make_uint4(sums[v][0].added_to(sum.x), sums[v][1].added_to(sum.y),
+                     sums[v][2].added_to(sum.z), sums[v][3].added_to(sum.w));
   }
+}
+
+__global__ void add_points(const uint32_t* from, uint32_t* into) {
+  const uint64_t i = uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const uint32_t gap = kSpectrumPrime - from[i];
+  into[i] = into[i] < gap ? into[i] + from[i] : into[i] - gap;
+}
+
+/// A block has one spectrum.
+__global__ void __launch_bounds__(kMostRingThreads)
+    pack_spectrum(WideRing wide, const uint32_t* spectra, uint32_t bits, uint32_t* out) {
+  const Arithmetic ring(wide);
+  uint32_t* const values = dynamic_shared<uint32_t>();
+  const uint32_t* const spectrum = spectra + uint64_t{blockIdx.x} * ring.d();
+  together(ring.d(), [&](uint32_t i) { values[i] = ring.times(spectrum[i], ring.one_over_d); });
+  ring.backward(values);
+  together(ring.d(),
+           [&](uint32_t i) { values[i] = ring.scaled(values[i], bits) & ((1U << bits) - 1); });
+
+  const uint32_t words = ring.d() / 32 * bits;
+  together(words, [&](uint32_t w) {
+    uint32_t i = 32 * w / bits;
+    uint32_t word = values[i] >> (32 * w - i * bits);
+    while (++i * bits < 32 * (w + 1)) word |= values[i] << (i * bits - 32 * w);
+    out[uint64_t{blockIdx.x} * words + w] = word;
+  });
 }
 
 }  // namespace
@@ -77,6 +96,16 @@ void multiply_spectra(Device& device, const SpectrumOperands& operands, uint64_t
   const uint64_t groups = (operands.columns + kColumnsPerBlock - 1) / kColumnsPerBlock;
   launch(device, "multiply_spectra", kernel, {groups * kStrips, kColumnsPerBlock * kWarp},
          operands);
+}
+
+void add_spectra(Device& device, const uint32_t* from, uint32_t* into, uint64_t count) {
+  launch(device, "add_spectra", add_points, {count * kSpectrumWords / 256, 256}, from, into);
+}
+
+void pack_coefficients(Device& device, const WideRing& ring, const uint32_t* spectra,
+                       uint64_t count, uint32_t bits, uint32_t* out) {
+  launch(device, "pack_coefficients", pack_spectrum, ring_grid(ring, count, 1), ring, spectra, bits,
+         out);
 }
 
 }  // namespace octopir::kernels::cuda

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/runtime/cuda/device.hpp"
+#include "kernels/spectra/gpu_kernels.hpp"
 #include "kernels/spectra/spectra.hpp"
 
 namespace octopir::kernels::cuda {
@@ -13,6 +14,7 @@ inline constexpr const char* kSpectrumProductName = "cuda_spectra";
 void spectrum_product(Device& device, const SpectrumMatrix& matrix,
                       std::span<const std::uint32_t* const> factors, std::uint32_t* sums);
 
+/// Covers gpu_kernels.hpp.
 std::vector<Check> check_spectra(Device& device);
 
 }  // namespace octopir::kernels::cuda

@@ -1,6 +1,7 @@
-// The kernel behind cuda::spectrum_product.
+// The kernel behind cuda::spectrum_product, and those that follow it. Pointers are to the device.
 #pragma once
 
+#include "kernels/ring/gpu_kernels.hpp"
 #include "kernels/runtime/cuda/launch.hpp"
 
 namespace octopir::kernels::cuda {
@@ -21,5 +22,15 @@ struct SpectrumOperands {
 /// For 1 to kSpectrumVectorsAtOnce vectors.
 OCTOPIR_CU void multiply_spectra(Device& device, const SpectrumOperands& operands,
                                  std::uint64_t vectors);
+
+/// into += from, for `count` spectra of residues.
+OCTOPIR_CU void add_spectra(Device& device, const std::uint32_t* from, std::uint32_t* into,
+                            std::uint64_t count);
+
+/// Rounds each coefficient of `count` spectra to the nearest multiple of the prime / 2^bits, and
+/// lays those numbers of `bits` < 32 end to end, from the lowest bit of the first word.
+OCTOPIR_CU void pack_coefficients(Device& device, const WideRing& ring,
+                                  const std::uint32_t* spectra, std::uint64_t count,
+                                  std::uint32_t bits, std::uint32_t* out);
 
 }  // namespace octopir::kernels::cuda

@@ -19,6 +19,8 @@ Parts Pipeline::run(u64 count, Scanned scanned, routing::Scratch& scratch, Troub
       trouble.attempt([&] {
         const Range rows = rows_of(stages_[s], group_.rank(), group_.size());
         outputs = as<HasLaterStages>(*scanned.evaluation).evaluate(s, rows, *latest);
+        // A rank that is alone receives nothing, so it has no use for the room of its inputs.
+        if (group_.size() == 1 && latest != &outputs) latest->clear();
       });
       seconds.evaluate += clock.lap();
     }

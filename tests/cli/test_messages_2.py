@@ -58,7 +58,7 @@ def test_every_scheme_looks_a_key_up_by_files(octopir, root, tmp_path):
         lookup_by_files(octopir, root, deck.stem)
 
 
-@pytest.mark.parametrize("scheme", ["chor", "dpf", "inspire"])
+@pytest.mark.parametrize("scheme", ["chor", "dpf", "inspire", "xpir"])
 def test_version_2_is_still_read_and_written(octopir, root, tmp_path, scheme):
     """Each folder holds the files of one lookup of key 123, in the database beside it."""
     golden = root / "tests/golden/messages-v2" / scheme

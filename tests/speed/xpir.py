@@ -33,7 +33,8 @@ def main() -> int:
         bench = octopir(directory, "bench", "read", "--mebibytes", DATA_BYTES >> 20, "--json")
         read_seconds = DATA_BYTES / json.loads(bench)["kernels"][0]["rate"]
         deck = ROOT / "inputs/speed/xpir.toml"
-        octopir(directory, "run", deck, "--set", "query.batch=1", "-o", "xpir.h5")
+        one = ("--set", "query.batch=1", "--set", "query.random=1", "--set", "run.repeat=9")
+        octopir(directory, "run", deck, *one, "-o", "xpir.h5")
         with h5py.File(Path(directory, "xpir.h5")) as file:
             case = file["cases/0"]
             seconds = min(case["seconds/answer"])

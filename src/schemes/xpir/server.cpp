@@ -1,12 +1,14 @@
 #include "schemes/xpir/server.hpp"
 
+#include "base/parallel.hpp"
 #include "schemes/transform.hpp"
+#include "schemes/xpir/rounding.hpp"
 #include "schemes/xpir/server/pass.hpp"
 
 namespace octopir::xpir {
 namespace {
 
-class Scan : public Evaluation, public Pass {
+class Scan : public Evaluation, public HasLaterStages, public Pass {
  public:
   Scan(const Geometry& geometry, const lwe::Ring& ring, const Operands& operands)
       : Pass(geometry, ring, operands), sums_(vectors()) {
@@ -22,6 +24,23 @@ class Scan : public Evaluation, public Pass {
   }
 
   Parts finish_scan() override { return std::move(sums_); }
+
+  /// From the sums' spectra to their rounded coefficients.
+  Parts evaluate(u64 /*stage*/, Range polynomials, const Parts& sums) override {
+    const u64 count = polynomials.size();
+    const u64 each = rounded_bytes(bits());
+    Parts parts(sums.size());
+    for (Bytes& part : parts) part.resize(count * each);
+    parallel_parts({0, sums.size() * count}, [&](Range mine) {
+      alignas(64) std::array<u32, kDimension> words;
+      for (u64 i = mine.begin; i < mine.end; ++i) {
+        std::memcpy(words.data(), &sums[i / count][i % count * kSpectrumBytes], kSpectrumBytes);
+        ring().inverse(words);
+        write_rounded(words, bits(), ByteSpan(parts[i / count]).subspan(i % count * each));
+      }
+    });
+    return parts;
+  }
 
  private:
   Parts sums_;

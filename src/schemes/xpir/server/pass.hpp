@@ -21,20 +21,21 @@ inline Share whole_rows(const Geometry& geometry, Range rows) {
   return {rows, {0, geometry.polynomials() * kSpectrumBytes}};
 }
 
-/// The first stage's factors, and all that follows that stage. Any bytes are a valid query.
-class Pass : public HasLaterStages, public HasCustomExchange {
+/// The first stage's factors, and the exchange after it. Any bytes are a valid query.
+class Pass : public HasCustomExchange {
  public:
   /// The ring outlives the pass.
   Pass(const Geometry& geometry, const lwe::Ring& ring, const Operands& operands);
-
-  /// From the sums' spectra to their rounded coefficients.
-  Parts evaluate(u64 stage, Range polynomials, const Parts& sums) override;
 
   void combine(u64 stage, u64 query, ByteView from, ByteSpan into) const override;
 
  protected:
   u64 vectors() const { return std::max<u64>(operands_.batch.size(), 1); }
   u64 columns() const { return operands_.share.columns.size() / kSpectrumBytes; }
+  const lwe::Ring& ring() const { return ring_; }
+
+  /// That the second stage keeps of each coefficient.
+  u64 bits() const { return operands_.batch.empty() ? geometry_.hint_bits : geometry_.reply_bits; }
 
   /// Those of one vector, from `row` on.
   const u32* factors(u64 vector, u64 row) const;
