@@ -137,9 +137,8 @@ std::string when_to_download(const Candidate& winner, const PlanView& view) {
   if (view.speedup(winner) <= 1) {
     return "Downloading everything is cheaper: it is as private, and needs only a file server.\n";
   }
-  return fmt::format(
-      "Downloading everything is cheaper for a client that wants more than {} keys.\n",
-      figure(view.break_even_keys(winner)));
+  return fmt::format("Beyond {} keys in such lookups, downloading everything is cheaper.\n",
+                     figure(view.break_even_keys(winner)));
 }
 
 std::string exclusions(const model::Plan& plan) {

@@ -10,7 +10,7 @@ constexpr double kBranches = 8;
 constexpr double kBytesForAHolder = 32 * kKiB;
 
 /// A rank gathers a batch into a message, or adds up what arrives, at about this rate.
-constexpr double kCopyBytesPerSecond = 8e9;
+constexpr double kCopyBytesPerSecond = 5e9;
 
 /// Adds up the hops of one pass.
 class Hops {

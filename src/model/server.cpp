@@ -12,6 +12,9 @@ constexpr u64 kProgramBytes = 64 * kMiB;
 /// The part of a rank's memory, or of a GPU's, that a plan lets the database have.
 constexpr double kShardPart = 0.75;
 
+/// Between a GPU and its host: PCIe 4.0, with 16 lanes.
+constexpr double kBusBytesPerSecond = 25e9;
+
 /// The part of a stage's work that falls to its busiest rank.
 double busiest_part(u64 rows, u64 ranks) { return real(ceil_div(rows, ranks)) / real(rows); }
 
@@ -109,15 +112,19 @@ double ServerModel::later_seconds(const Split& split, double queries) const {
                       rate(Phase::later, real(scenario_.database.total_bytes()));
   // A stage with prepared rows scans those, with the first stage's kernel.
   const u64 prepared = prepared_share(profile_, split.ranks());
-  return prepared > 0 ? kernel_seconds(split, real(prepared), queries, each) : queries * each;
+  if (prepared > 0) return kernel_seconds(split, real(prepared), queries, each);
+  return on_gpus_ ? 0 : queries * each;
 }
 
 double ServerModel::pass_seconds(const Split& split, u64 batch) const {
   const double queries = real(batch) * real(lookup_.queries);
   const Fabric fabric{ranks_per_node(), scenario_.interconnect_gbits,
                       scenario_.interconnect_latency_seconds};
-  return scan_seconds(split, queries) + later_seconds(split, queries) +
-         exchange_seconds(lookup_.profile, split, queries, fabric);
+  const Profile& form = lookup_.profile;
+  const double bus_bytes =
+      queries * real(form.query_bytes + form.reply_bytes) / real(split.ranks());
+  return (on_gpus_ ? bus_bytes / kBusBytesPerSecond : 0) + scan_seconds(split, queries) +
+         later_seconds(split, queries) + exchange_seconds(form, split, queries, fabric);
 }
 
 double ServerModel::setup_seconds(const Split& split) const {

@@ -40,6 +40,15 @@ def test_a_time_takes_the_nodes_whose_bandwidth_covers_it(plan):
     assert plan(*TERABYTE, "--ranks", made["ranks"] - 64)[1]["seconds"]["evaluate"] > 0.1
 
 
+@pytest.mark.parametrize(
+    ("scheme", "nodes"), [("dpf", 35), pytest.param("inspire", 89, marks=pytest.mark.full)]
+)
+def test_the_plan_agrees_with_the_simulated_cluster(plan, root, scheme, nodes):
+    question = ("1TiB", "--record-bytes", 256, "--scheme", scheme, "--target-ms", 100)
+    _, sized = plan(*question, node=root / "inputs/simulated-node.json")
+    assert sized["nodes_per_server"] == pytest.approx(nodes, rel=0.05)
+
+
 def test_memory_decides_when_time_does_not(plan):
     made, dpf = plan(*TERABYTE, "--target-ms", 60_000)
     assert dpf["nodes_per_server"] == 5  # 1 TB in three quarters of 256 GiB is 4.85
