@@ -4,7 +4,6 @@
 
 #include "base/log.hpp"
 #include "cli/command.hpp"
-#include "schemes/choice.hpp"
 #include "schemes/registry.hpp"
 #include "study/keys.hpp"
 
@@ -53,7 +52,7 @@ Status completion(const CompletionArguments& arguments) {
     options += fmt::format("      {}) words='{}' ;;\n", command.name,
                            fmt::join(std::set(own.begin(), own.end()), " "));
   }
-  std::vector<std::string> schemes{automatic_type().name};
+  std::vector<std::string> schemes;
   for (const SchemeType& type : scheme_types()) schemes.push_back(type.name);
   const std::vector<std::string> keys = deck_keys();
   print(fmt::format(kScript, fmt::arg("commands", fmt::join(names, " ")),
