@@ -14,6 +14,17 @@ namespace {
 
 constexpr double kLoadPollSeconds = 0.05;
 
+// malloc_trim cannot shorten another thread's heap, which would so keep up to 64 MiB of a load's
+// buffers for ever. During a load, large ones are therefore mapped singly. Passes reuse theirs,
+// under the limits to which glibc would rise by itself.
+void ready_heap_for_load() { mallopt(M_MMAP_THRESHOLD, 128 * kKiB); }
+
+void ready_heap_for_passes() {
+  mallopt(M_MMAP_THRESHOLD, 32 * kMiB);
+  mallopt(M_TRIM_THRESHOLD, 64 * kMiB);
+  malloc_trim(0);
+}
+
 /// What one rank has to say at a review.
 struct Roll {
   bool wants_load = false;
@@ -38,11 +49,12 @@ Shelf::Shelf(const World& world, ServedFile source, bool watches)
 void Shelf::load_first(Front* front) {
   note(fmt::format("loading {}", source_.database.string()));
   const Stopwatch clock;
+  ready_heap_for_load();
   const HeldVersion version = make_version(host(0), 0);
   note(fmt::format("loaded in {}", human_seconds(clock.seconds())));
   slots_[0].version = version;
   if (front != nullptr) front->versions().offer(version);
-  malloc_trim(0);
+  ready_heap_for_passes();
 }
 
 double Shelf::seconds_between_reviews() const {
@@ -98,6 +110,7 @@ void Shelf::begin_load(Front* front, Sentinel& sentinel) {
   note(fmt::format("reloading {}", source_.database.string()));
   if (front != nullptr) front->metrics().begin_reload();
   sentinel.rest();
+  ready_heap_for_load();
   loading_ = start_loading(std::move(next), source_, next_serial_, std::move(before));
 }
 
@@ -111,7 +124,7 @@ void Shelf::end_load(Front* front) {
     waits_for_room_ = error.status() == Status::environment && slots_.size() > 1;
     if (front != nullptr) front->refuse_reload(error, waits_for_room_);
   }
-  malloc_trim(0);
+  ready_heap_for_passes();
 }
 
 void Shelf::release(u64 serial) {

@@ -176,3 +176,16 @@ def test_many_reloads_leave_nothing_behind(octopir, servers, tmp_path):  # noqa:
     wait_until(lambda: len([*held.iterdir()]) <= files)
     if not octopir.sanitized:  # a sanitizer keeps what is freed
         wait_until(lambda: server.metrics()["process_resident_memory_bytes"] < 1.1 * memory, 20)
+
+
+@pytest.mark.full
+def test_a_set_up_leaves_nothing_behind(octopir, servers):  # noqa: F811
+    if octopir.sanitized:
+        pytest.skip("a sanitizer keeps what is freed")
+    octopir("synth", "-o", "db.h5", "--records", 1 << 15, "--record-bytes", 256)
+    server = servers.start("db.h5", "--scheme", "inspire", env={"OCTOPIR_CACHE_MIB": "0"})
+    memory = server.metrics()["process_resident_memory_bytes"]
+    for count in (1, 2, 3):
+        server.process.send_signal(signal.SIGHUP)
+        wait_for_lines(server, "reloaded", count)
+    wait_until(lambda: server.metrics()["process_resident_memory_bytes"] < 1.1 * memory, 20)
