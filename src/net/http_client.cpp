@@ -10,6 +10,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "client/refusal.hpp"
+#include "net/connections.hpp"
 #include "net/credentials.hpp"
 
 namespace octopir {
@@ -72,7 +73,8 @@ class Transfer {
       // libcurl sends a request again if a used connection closes, if HTTP/2 refuses its stream, or
       // if the server refuses the header Expect.
       add_header("Expect:");
-      set(CURLOPT_FRESH_CONNECT, 1L);
+      set(CURLOPT_PREREQFUNCTION, before_sending);
+      set(CURLOPT_PREREQDATA, this);
       set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
     }
     set(CURLOPT_HTTPHEADER, headers_.get());
@@ -87,6 +89,8 @@ class Transfer {
     code_ = code;
     return code == CURLE_OK && is_welcome();
   }
+
+  int socket() const { return info<curl_socket_t>(CURLINFO_ACTIVESOCKET); }
 
   HttpResult result() && {
     result_.status = status();
@@ -124,6 +128,12 @@ class Transfer {
   void add_header(const std::string& line) {
     headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
     if (!headers_) throw std::bad_alloc();
+  }
+
+  static int before_sending(void* context, char* /*to*/, char* /*from*/, int /*port*/,
+                            int /*own*/) {
+    const bool again = std::exchange(static_cast<Transfer*>(context)->sent_, true);
+    return again ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
   }
 
   /// Anything but the count that was given stops the transfer.
@@ -171,6 +181,9 @@ class Transfer {
                    fmt::format("it sent more than the {} that {} may have",
                                counted(request_.most_bytes, "byte"), request_.route));
     }
+    if (code_ == CURLE_ABORTED_BY_CALLBACK) {
+      return error(Status::environment, "the connection closed without a reply; check the server");
+    }
     if (!code_) return error(Status::environment, "no answer, long after the other servers'");
     const char* remedy = code_ == CURLE_PEER_FAILED_VERIFICATION ? "check the URL and --ca"
                          : code_ == CURLE_OPERATION_TIMEDOUT     ? "check the server and --timeout"
@@ -188,6 +201,7 @@ class Transfer {
   std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_{nullptr, curl_slist_free_all};
   std::unique_ptr<CURL, void (*)(CURL*)> handle_{curl_easy_init(), curl_easy_cleanup};
   std::optional<CURLcode> code_;
+  bool sent_ = false;
   bool overflowed_ = false;
   HttpResult result_;
 };
@@ -206,7 +220,8 @@ u64 collect_finished(CURLM* connections) {
 
 }  // namespace
 
-HttpClient::HttpClient(std::optional<fs::path> authority) : authority_(std::move(authority)) {
+HttpClient::HttpClient(std::optional<fs::path> authority)
+    : authority_(std::move(authority)), spares_(std::make_shared<SpareConnections>()) {
   if (authority_) read_pem(*authority_);
   if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
     fail(Status::environment, "libcurl could not start");
@@ -214,11 +229,17 @@ HttpClient::HttpClient(std::optional<fs::path> authority) : authority_(std::move
   hang_up();
 }
 
-void HttpClient::hang_up() { connections_.reset(curl_multi_init(), curl_multi_cleanup); }
+void HttpClient::hang_up() { connections_ = std::make_shared<Connections>(); }
+
+void HttpClient::take_spares() { connections_ = spares_->take(); }
+
+void HttpClient::set_aside() {
+  spares_->put(std::exchange(connections_, std::make_shared<Connections>()));
+}
 
 std::vector<HttpResult> HttpClient::exchange(std::span<const HttpRequest> requests,
                                              Patience patience, const std::string& activity) const {
-  CURLM* connections = connections_.get();
+  CURLM* connections = connections_->handle();
   LazyProgress progress{activity};
   std::list<Transfer> transfers;
   for (const HttpRequest& request : requests) {
@@ -243,7 +264,10 @@ std::vector<HttpResult> HttpClient::exchange(std::span<const HttpRequest> reques
 
   std::vector<HttpResult> results;
   results.reserve(transfers.size());
-  for (Transfer& transfer : transfers) results.push_back(std::move(transfer).result());
+  for (Transfer& transfer : transfers) {
+    connections_->note_socket(transfer.socket());
+    results.push_back(std::move(transfer).result());
+  }
   return results;
 }
 

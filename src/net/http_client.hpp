@@ -13,6 +13,9 @@
 
 namespace octopir {
 
+class Connections;
+class SpareConnections;
+
 /// Names a running server, whichever URL reaches it.
 inline constexpr const char* kInstanceHeader = "Octopir-Instance";
 
@@ -50,7 +53,7 @@ struct Patience {
 
 inline constexpr u64 kGraceSeconds = 10;
 
-/// Keeps connections open between calls, but a POST is sent on a new one, and so only once.
+/// Keeps connections open between calls. A POST is sent only once, even if its connection breaks.
 class HttpClient {
  public:
   /// Trusts the certificates in `authority` alone, or without it, the system's.
@@ -63,9 +66,15 @@ class HttpClient {
   /// Closes every connection.
   void hang_up();
 
+  /// Copies of a client share the connections that any of them has set aside. `take_spares` closes
+  /// its own, and goes on with such ones.
+  void take_spares();
+  void set_aside();
+
  private:
   std::optional<fs::path> authority_;
-  std::shared_ptr<void> connections_;
+  std::shared_ptr<Connections> connections_;
+  std::shared_ptr<SpareConnections> spares_;
 };
 
 }  // namespace octopir

@@ -22,5 +22,7 @@ std::vector<HttpResult> HttpClient::exchange(std::span<const HttpRequest>, Patie
 }
 
 void HttpClient::hang_up() {}
+void HttpClient::take_spares() {}
+void HttpClient::set_aside() {}
 
 }  // namespace octopir

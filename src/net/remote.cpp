@@ -103,8 +103,9 @@ void Remote::download(Session& session, const Errands& errands, bool try_cache) 
 }
 
 std::vector<Arrival> Remote::ask(const Inquiry& inquiry) {
+  client_.take_spares();
   std::vector<Arrival> arrivals = carry(inquiry.errands());
-  client_.hang_up();
+  options_.keep_connections ? client_.set_aside() : client_.hang_up();
   return arrivals;
 }
 

@@ -12,8 +12,9 @@ struct RemoteOptions {
   std::vector<std::string> token_files;  ///< none, or one for each URL
   std::vector<std::string> tokens;       ///< the same, as text
   u64 timeout_seconds = 600;
-  bool progress = true;  ///< of long transfers, on standard error
-  bool cache = true;     ///< keeps downloads, and the session's memory, in files
+  bool progress = true;           ///< of long transfers, on standard error
+  bool cache = true;              ///< keeps downloads, and the session's memory, in files
+  bool keep_connections = false;  ///< of one lookup, for the next
 };
 
 /// For one thread at a time.
@@ -30,8 +31,8 @@ class Remote {
   /// Fetches until the session has what is needed.
   void prepare(Session& session, Need need);
 
-  /// Sends every server its query at once. No connection is left open when it returns, so that no
-  /// server can time what becomes of its reply.
+  /// Sends every server its query at once. When it returns, each connection is closed or set aside,
+  /// so that no server can time what becomes of its reply.
   std::vector<Arrival> ask(const Inquiry& inquiry);
 
  private:

@@ -37,7 +37,7 @@ class Octopir(CMakePackage, CudaPackage):
     depends_on("zlib-api")
     depends_on("iconv")
     depends_on("xxhash")
-    depends_on("curl@7.78:", when="+serve")
+    depends_on("curl@7.80:", when="+serve")
     depends_on("libmicrohttpd@0.9.71:+https", when="+serve")
     depends_on("cuda@12:", when="+cuda")
 
