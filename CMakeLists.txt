@@ -6,6 +6,7 @@ include(GNUInstallDirs)
 include(kernels/options.cmake)
 option(OCTOPIR_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(OCTOPIR_CLIENT_ONLY "Build only liboctopir_client, which needs no MPI, HDF5 or OpenMP" OFF)
+option(OCTOPIR_C_LIBRARY "With OCTOPIR_CLIENT_ONLY, build liboctopir too" OFF)
 option(OCTOPIR_SERVE "Build serve and lookups by URL (needs libmicrohttpd and libcurl)" ON)
 option(OCTOPIR_UNITY "Compile each folder as one file, which is much quicker from cold" ON)
 
@@ -16,6 +17,9 @@ endif()
 
 add_subdirectory(kernels)
 add_subdirectory(src)
+if(OCTOPIR_C_LIBRARY OR NOT OCTOPIR_CLIENT_ONLY)
+  add_subdirectory(clients/c)
+endif()
 
 if(OCTOPIR_TESTS)
   enable_testing()

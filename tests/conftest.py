@@ -10,6 +10,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = Path(os.environ.get("OCTOPIR", ROOT / "build/release/bin/octopir")).resolve()
+LIBRARY = PROGRAM.parents[1] / "lib/liboctopir.so"
+os.environ["OCTOPIR_LIBRARY"] = str(LIBRARY)  # for octopir_client, which the tests do not install
 MPI_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",

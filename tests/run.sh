@@ -49,6 +49,8 @@ run_pytest() {
 if [[ $mode == full ]] && has_apt; then
   apt_install qemu-user || say "No qemu-user: the tests on older processors will be skipped"
   apt_install clang libclang-rt-dev libomp-dev || say "No Clang with libFuzzer in this release"
+  apt_install chromium || say "No Chromium: the tests of the example page will be skipped"
+  apt_install git python3-venv
 fi
 use_conda_environment
 if [[ -n $other_mpi ]]; then

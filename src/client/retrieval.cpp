@@ -78,7 +78,8 @@ LookupResults Retrieval::count_traffic(const AllReplies& replies) const {
   LookupResults results{.addresses = addresses_,
                         .fetched = std::vector<Fetched>(addresses_.size())};
   for (u64 q = 0; q < queries(); ++q) {
-    const u64 arrived = std::ranges::count_if(replies.at(q), &std::optional<Reply>::has_value);
+    const u64 arrived =
+        std::ranges::count_if(replies.at(q), [](const auto& reply) { return reply.has_value(); });
     for (u64 i = lookups_of(q).begin; i < lookups_of(q).end; ++i) {
       results.fetched[i].query_bytes += profile.servers * profile.query_bytes;
       results.fetched[i].reply_bytes += arrived * profile.reply_bytes;

@@ -32,7 +32,8 @@ Bytes read_only_message(const fs::path& path, Kind kind, u64 most_bytes) {
   File file = File::for_reading(path);
   Bytes message = read_message(file, kind, most_bytes);
   if (std::array<u8, 1> more{}; file.read(more) > 0) {
-    refuse_length(kind, file.name(), std::max(file.size(), message.size() + 1), message.size());
+    refuse_length(kind, file.name(), std::max<u64>(file.size(), message.size() + 1),
+                  message.size());
   }
   return message;
 }

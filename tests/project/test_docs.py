@@ -3,7 +3,19 @@
 import json
 import re
 
-FOLDERS = ".ci", "docs", "inputs", "jobs", "kernels", "postproc", "src", "tests"
+FOLDERS = (
+    ".ci",
+    "clients",
+    "docs",
+    "examples",
+    "inputs",
+    "jobs",
+    "kernels",
+    "postproc",
+    "src",
+    "tests",
+)
+BUILT = "clients/web/dist"
 SOURCES = ".cpp", ".hpp", ".cu", ".cuh", ".sh", ".sbatch"
 
 
@@ -40,7 +52,7 @@ def missing_paths(text, root, known):
         if re.search(r"[<>{}*~$]|^/|^\.\w+$|(?<!\w)(?!README)[A-Z]{3}", path):
             continue
         if "/" in path and path.split("/")[0] in FOLDERS:
-            if not (root / path).exists():
+            if not (root / path).exists() and not path.startswith(BUILT):
                 yield path
         elif path.endswith(SOURCES) and not any(name.endswith(f"/{path}") for name in known):
             yield path
