@@ -34,7 +34,8 @@ for argument; do
 done
 if [[ $tests == ON ]]; then
   apt_packages+=(libgtest-dev libgmock-dev hdf5-tools openssl python3-h5py python3-pandas
-    python3-matplotlib python3-pytest python3-pytest-xdist ieee-data unicode-data wamerican)
+    python3-matplotlib python3-pytest python3-pytest-xdist ieee-data unicode-data wamerican
+    libsimgrid-dev)
   conda_packages+=(gtest gmock h5py pandas matplotlib-base pytest pytest-xdist)
 fi
 [[ $kind == libraries ]] || conda_packages+=("${conda_toolchain[@]}")

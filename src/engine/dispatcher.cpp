@@ -53,7 +53,7 @@ std::unique_ptr<routing::Relay> Dispatcher::send(std::span<const Query> batch, u
   const auto copy = [](const routing::Sources& from, const routing::Sinks& into, bool) {
     routing::copy_strings(from, into);
   };
-  return std::make_unique<routing::Relay>(group_, std::move(cargoes), copy, scratch,
+  return std::make_unique<routing::Relay>(group_, std::move(cargoes), copy, scratch.bytes(),
                                           delivery.trouble);
 }
 

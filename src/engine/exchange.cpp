@@ -82,7 +82,7 @@ Parts& Exchanger::run(u64 count, const Computation* evaluation, Parts outputs,
   const auto handler = [&](const routing::Sources& from, const routing::Sinks& into, bool joins) {
     joins ? join(*evaluation, from, into) : routing::copy_strings(from, into);
   };
-  routing::Relay(group_, {std::move(cargo)}, handler, scratch, trouble).finish();
+  routing::Relay(group_, {std::move(cargo)}, handler, scratch.bytes(), trouble).finish();
   return inputs_;
 }
 

@@ -7,10 +7,6 @@
 namespace octopir {
 namespace {
 
-/// While messages are under way, a tile is scanned in so many slices. That is more than a route
-/// has steps, and few enough to cost the scan little.
-constexpr u64 kSlices = 16;
-
 class CpuScanner : public Scanner {
  public:
   CpuScanner(const Ranks& group, const Profile& profile, const Database& database, u64 memory_bytes)
@@ -68,7 +64,7 @@ class CpuScanner : public Scanner {
                                      : as<const HasSetup>(*server_).begin_setup(share_.rows);
     }
     const Server& server = server_for(assignment.form);
-    auto evaluation = cuts_queries(assignment.form)
+    auto evaluation = cuts_queries(assignment.form) || split_.column_bands > 1
                           ? as<const HasShares>(server).begin_share(assignment.batch, share_)
                           : server.begin(assignment.batch, share_.rows);
     evaluation->use_prepared(prepared_);
@@ -77,7 +73,7 @@ class CpuScanner : public Scanner {
 
   void scan_in_slices(Evaluation& evaluation, const Tile& tile,
                       const std::function<void()>& between) const {
-    const u64 slices = shard_->streams() ? 1 : std::min(kSlices, tile.rows.size());
+    const u64 slices = shard_->streams() ? 1 : std::min(kScanSlices, tile.rows.size());
     for (u64 i = 0; i < slices; ++i) {
       const Range bytes = Range{0, tile.rows.size()}.part(i, slices).times(share_.columns.size());
       evaluation.scan({tile.rows.part(i, slices), tile.bytes.subspan(bytes.begin, bytes.size())});

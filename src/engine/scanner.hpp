@@ -28,6 +28,10 @@ struct Hardware {
   bool nccl = false;       ///< joins the server's GPUs
 };
 
+/// While messages are under way, a shard is scanned in so many slices. That is more than a route
+/// has steps, and few enough to cost the scan little.
+inline constexpr u64 kScanSlices = 16;
+
 /// One pass over the shard.
 struct Assignment {
   const Profile& form;            ///< the scanner's own profile, or its batch code's

@@ -16,12 +16,16 @@ Range band_of(const Split& split, const Stage& first, u64 rank, u64 unit_bytes, 
   return {units.begin * unit_bytes, units.end == units_in(first) ? total : units.end * unit_bytes};
 }
 
-/// What a rank moves for one query. It only receives selectors, but sums are sent and received.
+/// What a rank sends and receives for one query, on average. Each sum is passed on, and so are
+/// selectors, to all but one of the ranks in a band of rows.
 double traffic_of(const Profile& profile, const Split& split) {
   const Stage& first = profile.stages.front();
-  const u64 selectors = profile.selectors.bytes_for({0, first.rows}).size();
-  return real(profile.selectors.pieces * selectors) / real(split.row_bands) +
-         2 * real(units_in(first) * first.column_output_bytes) / real(split.column_bands);
+  const u64 selectors =
+      profile.selectors.pieces * profile.selectors.bytes_for({0, first.rows}).size();
+  const u64 sums = units_in(first) * first.column_output_bytes;
+  return (real(selectors) * real(2 * split.column_bands - 1) +
+          real(sums) * real(2 * split.row_bands)) /
+         real(split.ranks());
 }
 
 }  // namespace

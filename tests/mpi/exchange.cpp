@@ -30,7 +30,8 @@ Bytes combined(Exchange kind, Bytes into, const Bytes& from) {
 void check_exchange(Exchange kind, const Stage& next, u64 batch) {
   const Ranks& ranks = world().ranks;
   const u64 size = next.input_bytes();
-  const Profile profile{.stages = {{.exchange = kind, .element_bytes = 24}, next}};
+  const Profile profile{
+      .stages = {{.rows = ranks.size(), .exchange = kind, .element_bytes = 24}, next}};
   Parts outputs;
   Parts wholes;
   for (u64 q = 0; q < batch; ++q) {

@@ -16,14 +16,14 @@ LAYERS = [
     ["store", "mpi", "net"],
     ["pack", "engine"],
     ["serve", "study"],
-    ["model", "results"],
+    ["model", "results", "simulation"],
     ["cli"],
 ]
 HEIGHT = {folder: height for height, row in enumerate(LAYERS) for folder in row}
 
 # Headers that only some folders may reach, even through another header.
 CONFINED = {
-    r"mpi\.h": {"mpi"},
+    r"mpi\.h": {"mpi", "simulation"},
     r"nccl\.h": {"engine"},
     r"hdf5(_hl)?\.h|H5\w+\.h": {"store", "pack", "results"},
     r"curl/.*|microhttpd\.h": {"net"},

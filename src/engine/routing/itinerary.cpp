@@ -5,7 +5,10 @@
 namespace octopir::routing {
 namespace {
 
-/// Those with rows of a later stage.
+/// Up to this much in all, the leader sends every rank its selectors itself, which saves a hop.
+constexpr u64 kDirectBytes = 128 * kKiB;
+
+/// Those with rows of a later stage, which are the first ones.
 Members ranks_at_work(const Stage& stage, u64 ranks) {
   Members members(std::min(stage.rows, ranks));
   std::iota(members.begin(), members.end(), 0);
@@ -31,20 +34,23 @@ Route route_from_leader(const Members& group, Range bytes, u64 rank) {
   return route;
 }
 
-/// Each selector leaves the leader once, and the ranks of a band of rows pass it on.
+/// Of a long query, each selector leaves the leader once, and the ranks that need it pass it on.
 Route selectors_route(const Profile& profile, const Split& split, u64 rank) {
   const Stage& first = profile.stages.front();
   const auto bytes_for = [&](u64 r) {
     return profile.selectors.bytes_for(split.share_of(first, r).rows);
   };
+  const Range all = profile.selectors.bytes_for({0, first.rows});
+  const u64 group_size = all.size() * split.column_bands <= kDirectBytes ? 1 : split.column_bands;
+  const auto group_of = [&](u64 r) { return group_size == 1 ? Members{r} : split.same_rows(r); };
   Route route(rank);
-  Holdings bands;
-  for (u64 r = 0; r < split.ranks(); r += split.column_bands) {
-    const Holdings band = route.holders(split.same_rows(r), bytes_for(r));
-    bands.insert(bands.end(), band.begin(), band.end());
+  Holdings takers;
+  for (u64 r = 0; r < split.ranks(); r += group_size) {
+    const Holdings some = route.holders(group_of(r), bytes_for(r));
+    takers.insert(takers.end(), some.begin(), some.end());
   }
-  route.move({{0, profile.selectors.bytes_for({0, first.rows})}}, bands);
-  route.spread(split.same_rows(rank), bytes_for(rank));
+  route.move({{0, all}}, takers);
+  route.spread(group_of(rank), bytes_for(rank));
   return route;
 }
 
@@ -67,11 +73,17 @@ std::vector<Route> query_routes(const Profile& profile, const Split& split, bool
 
 Route folding_route(const Stage& stage, const Stage& next, const Split& split, u64 rank) {
   const auto output_of = [&](u64 r) { return split.output_of(stage, next.input_bytes(), r); };
+  // An output of no rows changes nothing, so it stays where it is.
+  const auto terms_of = [&](u64 r) {
+    Members members = split.same_columns(r);
+    std::erase_if(members, [&](u64 member) { return split.share_of(stage, member).rows.empty(); });
+    return members;
+  };
   Route route(rank, stage.exchange == Exchange::custom ? stage.element_bytes : sizeof(u64));
-  route.fold(split.same_columns(rank), output_of(rank));
+  route.fold(terms_of(rank), output_of(rank));
   Holdings sums;
   for (u64 r = 0; r < split.column_bands; ++r) {
-    const Holdings band = route.holders(split.same_columns(r), output_of(r));
+    const Holdings band = route.holders(terms_of(r), output_of(r));
     sums.insert(sums.end(), band.begin(), band.end());
   }
   deliver(route, sums, next, split.ranks());

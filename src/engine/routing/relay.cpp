@@ -28,12 +28,12 @@ void Scratch::reserve(const Ranks& group, u64 wanted_bytes) {
   });
 }
 
-Relay::Relay(const Ranks& group, std::vector<Cargo> cargoes, Handler handler,
-             const Scratch& scratch, Trouble& trouble)
+Relay::Relay(const Ranks& group, std::vector<Cargo> cargoes, Handler handler, ByteSpan scratch,
+             Trouble& trouble)
     : rank_(group.rank()),
       cargoes_(std::move(cargoes)),
       handler_(std::move(handler)),
-      scratch_(scratch.bytes()),
+      scratch_(scratch),
       trouble_(trouble),
       messages_(group) {
   for (const Cargo& cargo : cargoes_) {
@@ -56,7 +56,7 @@ void Relay::start_step() {
     if (leg.peer != rank_) messages_.receive(leg.peer, mail_of(leg));
   }
   const u64 strings = cargo->strings;
-  for (std::optional<u64> packed; const Leg& leg : step->leaving) {
+  for (u64 packed = ~u64{0}; const Leg& leg : step->leaving) {
     const ByteSpan mail = mail_of(leg);
     if (std::exchange(packed, leg.place) != leg.place) {
       trouble_.attempt([&] { handler_(before(leg.bytes), strings_in(mail, strings), false); });

@@ -41,7 +41,7 @@ class Scratch {
 class Relay {
  public:
   /// Starts the first of `cargoes`. The scratch has a route's bytes for each of its strings.
-  Relay(const Ranks& group, std::vector<Cargo> cargoes, Handler handler, const Scratch& scratch,
+  Relay(const Ranks& group, std::vector<Cargo> cargoes, Handler handler, ByteSpan scratch,
         Trouble& trouble);
 
   /// Goes on as far as it can without waiting.

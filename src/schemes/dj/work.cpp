@@ -61,7 +61,9 @@ class LevelWork {
   void add_to(Work& work) const {
     work.query += in_lanes(powers_.bases) * secret_powers();
     work.decode += std::max(real(tree_.items.chunks), kLanes / 2) * secret_powers();
-    work.repeated += powers_.bases * gmp_product_ / 2;  // checking the selectors
+    // Checking the selectors. Where a query is cut, a rank has only its own of the collapse's.
+    const bool cut = level_.collapses && tree_.selectors().bits > 0;
+    (cut ? work.scan : work.repeated) += powers_.bases * gmp_product_ / 2;
     tree_.method == Method::tuned ? add_tuned(work) : add_paper(work);
   }
 
