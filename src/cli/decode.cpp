@@ -1,4 +1,5 @@
 #include "base/log.hpp"
+#include "cli/key_list.hpp"
 #include "cli/lookup_arguments.hpp"
 #include "protocol/message_file.hpp"
 
@@ -47,14 +48,22 @@ Status decode(const DecodeArguments& arguments) {
   for (const std::string& path : arguments.replies) {
     arrivals.push_back(read_reply(path, most_bytes));
   }
-  arguments.output.write(session.finish(inquiry, std::move(arrivals), warn).record());
+  LookupResults results = session.finish(inquiry, std::move(arrivals), warn);
+  std::vector<Target> targets;
+  targets.reserve(results.addresses.size());
+  for (const Address& address : results.addresses) targets.push_back(address.target);
+  if (targets.front().line > 0) {
+    write_key_list(arguments.output, session.directory(), targets, results.fetched);
+  } else {
+    arguments.output.write(std::move(results).record());
+  }
   return Status::done;
 }
 
 }  // namespace
 
 Command decode_command() {
-  return {"decode", "Recover the record from the servers' reply files",
+  return {"decode", "Recover the records from the servers' reply files",
           "octopir decode paris/secret reply.0 reply.1 -o paris.tzif",
           with_arguments(declare, decode)};
 }

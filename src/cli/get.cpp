@@ -1,8 +1,9 @@
-// `get` from a file is a run of one case with one lookup, whose result is the record itself. From
-// URLs it is a client, and starts no MPI.
+// `get` from a file is a run of one case with the lookups asked for, whose result is the records.
+// From URLs it is a client, and starts no MPI.
 #include <algorithm>
 
 #include "base/log.hpp"
+#include "cli/key_list.hpp"
 #include "cli/lookup_arguments.hpp"
 #include "cli/record_json.hpp"
 #include "mpi/launch.hpp"
@@ -36,18 +37,19 @@ void declare(const Parser& parser, GetArguments& a) {
 }
 
 void check_output(const GetArguments& arguments, std::vector<fs::path> inputs) {
-  if (arguments.record.key == "-") inputs.emplace_back("/dev/stdin");
-  if (arguments.record.trust) inputs.push_back(*arguments.record.trust);
+  std::ranges::copy(arguments.record.inputs(), std::back_inserter(inputs));
   arguments.output.check(inputs);
 }
 
 /// As JSON, a key that is absent has an answer too.
-void write_answer(const GetArguments& arguments, const Directory& directory, const Target& target,
-                  const Fetched& fetched) {
+void write_answers(const GetArguments& arguments, const Directory& directory,
+                   std::span<const Target> targets, std::span<const Fetched> all) {
+  if (arguments.record.keys_from) return write_key_list(arguments.output, directory, targets, all);
+  const Fetched& fetched = all.front();
   if (arguments.json && fetched.problem.empty() && fetched.too_long.empty()) {
-    arguments.output.write(bytes_of(record_json(directory, target, fetched)));
+    arguments.output.write(bytes_of(record_json(directory, targets.front(), fetched)));
   }
-  require_records({&target, 1}, {&fetched, 1});
+  require_records(targets, all);
   if (!arguments.json) arguments.output.write(fetched.record);
 }
 
@@ -72,13 +74,16 @@ Status get_from_file(const GetArguments& arguments, const World& world) {
   const fs::path path = arguments.sources.front();
   Settings settings;
   Wishes wishes;
+  std::vector<Target> targets;
+  const bool listed = arguments.record.keys_from.has_value();
   OpenDatabase source{.path = path};
   world.ranks.agree([&] {
     settings = arguments.scheme.choosing("get", {"scheme.", "run.", "faults."}, kOneServerScheme);
     if (world.ranks.leads()) {
       wishes = arguments.record.with(settings);
       check_output(arguments, {path});
-      add_query(arguments.record.target(), path, settings);
+      targets = arguments.record.targets();
+      if (!listed) add_query(targets.front(), path, settings);
     }
     refuse_if_meant_as_url(path.string(), arguments.remote);
     if (is_public_file(path)) {
@@ -87,11 +92,14 @@ Status get_from_file(const GetArguments& arguments, const World& world) {
     }
     source.database = open_database(path);
     require_digest(source.database->digest(), path.string(), wishes);
+    read_numerals_as_indices(targets, source.database->header());
   });
-  Case job = make_case(settings, world, source);
+  Case job = listed ? make_case_for(std::move(targets), settings, world, source)
+                    : make_case(settings, world, source);
+  job.together = true;
   job.max_bytes = arguments.record.max_bytes;
   for (Target& target : job.targets) {
-    target.confidential = arguments.record.key == "-";
+    target.confidential = listed || arguments.record.key == "-";
     target.max_bytes = job.max_bytes;
   }
   world.ranks.on_leader([&] {
@@ -102,9 +110,8 @@ Status get_from_file(const GetArguments& arguments, const World& world) {
   const Outcome outcome = run_case(job, world);
   world.ranks.on_leader([&] {
     if (!outcome.suspects.empty()) warn(describe_suspects(outcome.suspects));
-    if (outcome.failure && outcome.failure->status() != Status::not_found)
-      throw Error(*outcome.failure);
-    write_answer(arguments, job.database(), job.targets.front(), outcome.fetched.front());
+    if (outcome.failure && !outcome.finished) throw Error(*outcome.failure);
+    write_answers(arguments, job.database(), job.targets, outcome.fetched);
   });
   return Status::done;
 }
@@ -113,13 +120,15 @@ Status get_from_servers(const GetArguments& arguments) {
   const RemoteOptions& options = arguments.remote;
   Servers servers(arguments.sources, options,
                   arguments.record.with(arguments.scheme.wishing("get URL", kClientKeys)));
-  const std::array targets{arguments.record.target()};
+  std::vector<Target> targets = arguments.record.targets();
   std::vector<fs::path> inputs(options.token_files.begin(), options.token_files.end());
   if (options.authority) inputs.push_back(*options.authority);
   check_output(arguments, std::move(inputs));
 
+  if (arguments.record.keys_from)
+    read_numerals_as_indices(targets, servers.ready(warn)->directory().header());
   const Servers::Answered answered = servers.look_up(targets, warn);
-  write_answer(arguments, answered.session->directory(), targets.front(), answered.fetched.front());
+  write_answers(arguments, answered.session->directory(), targets, answered.fetched);
   return Status::done;
 }
 
@@ -139,7 +148,7 @@ Status get(const GetArguments& arguments) {
 }  // namespace
 
 Command get_command() {
-  return {"get", "Fetch one record, from a database or from its servers",
+  return {"get", "Fetch a record or a list of them, from a database or from its servers",
           "octopir get https://pir.example.org:8450 --key Europe/Paris -o paris",
           with_arguments(declare, get)};
 }

@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "cli/key_list.hpp"
 #include "net/credentials.hpp"
 #include "schemes/choice.hpp"
 #include "schemes/registry.hpp"
@@ -87,6 +88,10 @@ void RecordArguments::declare(const Parser& parser) {
   const Parser which = parser.one_of("Record");
   which.number("--index", index, {0, kMaxRecords}, "Its number, from 0");
   which.text("--key", key, "KEY", "Its key or name, or - to read that from standard input");
+  const Argument list = which.text("--keys-from", keys_from, "FILE",
+                                   "One key a line, or -; the answers are lines of JSON");
+  parser.text("--encoding", encoding, "NAME", "The list's, if it is neither UTF-8 nor UTF-16")
+      .needs(list);
   parser.text("--digest", digest, "HEX", "Refuse any database but the one with this digest");
   const Argument signer = parser.text("--trust", trust, "PUBLIC.pem",
                                       "Refuse any database that this publisher has not signed");
@@ -95,9 +100,18 @@ void RecordArguments::declare(const Parser& parser) {
               "Where records are split, fetch this much, whatever the record (default: one part)");
 }
 
-Target RecordArguments::target() const {
-  if (key == "-") return {.key = key_from_standard_input(), .confidential = true};
-  return {index, key};
+std::vector<Target> RecordArguments::targets() const {
+  if (keys_from) return read_key_list(*keys_from, encoding);
+  if (key == "-") return {{.key = key_from_standard_input(), .confidential = true}};
+  return {{index, key}};
+}
+
+std::vector<fs::path> RecordArguments::inputs() const {
+  std::vector<fs::path> paths;
+  if (key == "-") paths.emplace_back("/dev/stdin");
+  if (keys_from) paths.push_back(*keys_from == "-" ? "/dev/stdin" : *keys_from);
+  if (trust) paths.push_back(*trust);
+  return paths;
 }
 
 Wishes RecordArguments::with(Settings settings) const {

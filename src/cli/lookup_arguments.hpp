@@ -8,10 +8,13 @@
 
 namespace octopir::cli {
 
-/// --index or --key, and what is asked of the database: --digest, --trust, --name and --max-bytes
+/// --index, --key or --keys-from, and what is asked of the database: --digest, --trust, --name and
+/// --max-bytes
 struct RecordArguments {
   std::optional<u64> index;
   std::optional<std::string> key;
+  std::optional<fs::path> keys_from;
+  std::optional<std::string> encoding;  ///< of that list
   std::optional<std::string> digest;
   std::optional<fs::path> trust;
   std::optional<std::string> name;
@@ -19,8 +22,11 @@ struct RecordArguments {
 
   void declare(const Parser& parser);
 
-  /// It may read standard input.
-  Target target() const;
+  /// One, or a list's. It may read standard input.
+  std::vector<Target> targets() const;
+
+  /// The files that it reads.
+  std::vector<fs::path> inputs() const;
 
   /// It reads the file of --trust.
   Wishes with(Settings settings) const;

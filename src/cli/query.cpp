@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "cli/key_list.hpp"
 #include "cli/lookup_arguments.hpp"
 #include "cli/public_file.hpp"
 
@@ -62,9 +63,10 @@ Status query(const QueryArguments& arguments) {
   }
   Session session(Informant::public_file, {arguments.published.string()},
                   arguments.record.with(arguments.scheme.wishing("query", kClientKeys)));
-  const std::array targets{arguments.record.target()};
+  std::vector<Target> targets = arguments.record.targets();
   File file = File::for_reading(arguments.published);
   read_public_file(file, session, Need::lookups);
+  read_numerals_as_indices(targets, session.directory().header());
   const Inquiry inquiry = session.ask(targets, warn);
   const Errands errands = inquiry.errands();
   save(session.save(inquiry), errands, arguments.directory);
@@ -91,7 +93,7 @@ Status query(const QueryArguments& arguments) {
 }  // namespace
 
 Command query_command() {
-  return {"query", "Make the queries for one record, as files",
+  return {"query", "Make the queries for a record or a list, as files",
           "octopir query zones.public --key Europe/Paris -o paris", with_arguments(declare, query)};
 }
 

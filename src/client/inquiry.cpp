@@ -84,26 +84,62 @@ std::string absence_of(const std::set<u64>& servers) {
 
 }  // namespace
 
-Errands Inquiry::errands() const {
+Errands Inquiry::blank_errands(u64 each) const {
   const Wire& wire = terms_->wire;
-  const u64 longest = sent_.empty() ? 0 : sent_.front().queries.size();
-  Errands errands{
-      .kind = Kind::reply,
-      .route = path_of({wire.version(), Kind::reply, terms_->head.digest}),
-      .most_bytes = wire.reply_message_bytes(*wire.form(retrieval_.coded_size()), longest) +
-                    wire.slack_bytes()};
+  const Form& form = *wire.form(retrieval_.coded_size());
+  Errands errands{.kind = Kind::reply,
+                  .route = path_of({wire.version(), Kind::reply, terms_->head.digest}),
+                  .most_bytes = wire.reply_message_bytes(form, sent_.front().queries.size()) +
+                                wire.slack_bytes()};
+  // One reply more than decoding needs is the fewest that show up a liar.
+  if (each == 1) errands.enough = terms_->scheme.profile.replies_needed + 1;
+  return errands;
+}
+
+Errands Inquiry::errands() const {
+  Errands errands = blank_errands(messages());
   for (const Sent& sent : sent_) {
     if (!sent.message.empty()) errands.list.push_back({sent.server, sent.message});
   }
-  // One reply more than decoding needs is the fewest that show up a liar.
-  if (retrieval_.queries() == longest) errands.enough = terms_->scheme.profile.replies_needed + 1;
+  return errands;
+}
+
+std::optional<Errands> Inquiry::round(u64 number, std::span<const Arrival> last) const {
+  // A message of version 1 holds one lookup, so it takes several to make good use of a pass.
+  const u64 at_once = terms_->wire.version() == 1 ? 32 : 1;
+  const Range due = Range{number, number + 1}.times(at_once).overlap({0, messages()});
+  if (due.empty()) return std::nullopt;
+
+  Errands errands = blank_errands(due.size());
+  for (u64 first = 0; first < sent_.size(); first += messages()) {
+    const u64 server = sent_[first].server;
+    const u64 replied = std::ranges::count_if(
+        last, [&](const Arrival& arrival) { return arrival.server == server && !arrival.failure; });
+    if (number > 0 && replied < at_once) continue;
+    for (u64 i = due.begin; i < due.end; ++i)
+      errands.list.push_back({server, sent_[first + i].message});
+  }
+  if (errands.list.size() < due.size() * terms_->scheme.profile.replies_needed) return std::nullopt;
   return errands;
 }
 
 Inquiry Session::ask(std::span<const Target> targets, const Warn& warn) const {
   if (statement_) require_current(*statement_, terms_->origin);
   warn_if_weak(terms_->scheme.profile, warn);
-  Inquiry inquiry(*terms_, Retrieval(terms_->scheme, *directory_, targets, wishes_.max_bytes));
+  const std::optional<u64> max_bytes = common_max_bytes(targets, wishes_.max_bytes);
+  const Batching batching = batching_of(*terms_, targets.size(), max_bytes);
+  if (!servers_.empty()) require_affordable(*terms_, batching, wishes_);
+  Retrieval retrieval(terms_->scheme, *directory_, targets, max_bytes);
+  retrieval.gather(batching);
+  return send(std::move(retrieval));
+}
+
+Inquiry Session::ask_apart(std::span<const Target> targets) const {
+  return send({terms_->scheme, *directory_, targets});
+}
+
+Inquiry Session::send(Retrieval retrieval) const {
+  Inquiry inquiry(*terms_, std::move(retrieval));
   const Wire& wire = terms_->wire;
   const Form& form = *wire.form(inquiry.retrieval_.coded_size());
   std::vector<std::vector<Query>> queries = inquiry.retrieval_.make_queries({hint_});
@@ -158,6 +194,8 @@ LookupResults Session::finish(const Inquiry& inquiry, std::vector<Arrival> arriv
       failures.push_back(error);
     }
   }
+  std::set<std::string> told;  // a server that fails may fail every message alike
+  std::erase_if(failures, [&](const Error& error) { return !told.insert(error.what()).second; });
   const std::set<u64> missing = inbox.missing();
   const u64 left = asked.size() - missing.size();
   bear_failures(failures, left, profile, warn);

@@ -7,13 +7,17 @@ Bytes LookupResults::record() && {
   return std::move(fetched.front().record);
 }
 
-void require_records(std::span<const Target> targets, std::span<const Fetched> fetched) {
+void require_sound(std::span<const Target> targets, std::span<const Fetched> fetched) {
   for (u64 i = 0; i < targets.size(); ++i) {
     const std::string& problem = fetched[i].problem;
     if (problem.empty()) continue;
     fail(Status::bad_reply, "{}{}", targets[i].confidential ? "" : targets[i].name() + ": ",
          problem);
   }
+}
+
+void require_records(std::span<const Target> targets, std::span<const Fetched> fetched) {
+  require_sound(targets, fetched);
   for (u64 i = 0; i < targets.size(); ++i) {
     if (!fetched[i].too_long.empty()) fail(Status::bad_input, "{}", fetched[i].too_long);
     if (fetched[i].found) continue;

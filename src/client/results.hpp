@@ -19,12 +19,16 @@ struct Fetched {
 struct LookupResults {
   std::vector<Address> addresses;  ///< [lookup]
   std::vector<Fetched> fetched;    ///< likewise
-  std::vector<Bytes> blocks;       ///< those of all the addresses, as retrieved
+  std::vector<Bytes> blocks;       ///< as retrieved
+  std::vector<u64> places;         ///< among those, of each block of each address in turn
   std::set<u64> suspects;          ///< servers whose replies were found to be wrong
 
   /// The record of the first lookup, if require_records lets it pass.
   Bytes record() &&;
 };
+
+/// Fails if a lookup has a problem.
+void require_sound(std::span<const Target> targets, std::span<const Fetched> fetched);
 
 /// Fails unless each lookup gave a record. A wrong reply comes first: it must never pass for a key
 /// that is not there.

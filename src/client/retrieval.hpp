@@ -2,28 +2,37 @@
 // same way back. It knows nothing of messages.
 #pragma once
 
+#include "client/batching.hpp"
 #include "client/results.hpp"
-#include "schemes/scheme.hpp"
 
 namespace octopir {
+
+/// `given`, or without it, the greatest of the targets' own.
+std::optional<u64> common_max_bytes(std::span<const Target> targets, std::optional<u64> given);
 
 /// Each lookup fetches as many blocks, whether or not its record exists.
 class Retrieval {
  public:
   using AllReplies = std::vector<std::vector<std::optional<Reply>>>;  ///< [query][server]
 
-  /// The scheme and the directory outlive this. All the targets get `max_bytes`, or without it, the
-  /// greatest of their own.
+  /// The scheme and the directory outlive this. All the targets get their common_max_bytes.
   Retrieval(const Scheme& scheme, const Directory& directory, std::span<const Target> targets,
             std::optional<u64> max_bytes = {});
 
-  /// Goes on from save(), with the same scheme and a directory that proves blocks. Other bytes are
+  /// Goes on from save(), with the same terms and directory. Other bytes are
   /// bad input, which messages call `shown_as`.
-  static Retrieval restored(const Scheme& scheme, const Directory& directory, ByteView saved,
+  static Retrieval restored(const Terms& terms, const Directory& directory, ByteView saved,
                             const std::string& shown_as);
 
-  /// The same for one lookup in another layout, which needs no directory.
+  /// The same for one lookup in a layout that needs no directory.
   Retrieval(const Scheme& scheme, const Shape& shape, ByteView saved, const std::string& shown_as);
+
+  /// Whether bytes from save() are for the first of those two.
+  static bool needs_directory(ByteView saved);
+
+  /// Makes the lookups one batch, which fails as a whole. Until then they travel as if each had a
+  /// client of its own.
+  void gather(const Batching& batching);
 
   const std::vector<Address>& addresses() const { return addresses_; }
 
@@ -31,7 +40,7 @@ class Retrieval {
   u64 queries() const;
 
   /// The Form of those queries.
-  u64 coded_size() const { return coded_size_; }
+  u64 coded_size() const { return coded_ ? coded_->profile.blocks_per_query : 0; }
 
   /// Fresh queries, by [server][query].
   std::vector<std::vector<Query>> make_queries(Hint hint);
@@ -48,6 +57,7 @@ class Retrieval {
   LookupResults give_up(const AllReplies& replies, const std::string& problem) const;
 
  private:
+  const Scheme& carrier() const { return coded_ ? *coded_ : *scheme_; }
   Range blocks_of_query(u64 query) const;
   Range lookups_of(u64 query) const;
   Wanted wanted_by(u64 query) const;
@@ -60,9 +70,11 @@ class Retrieval {
   const Directory* directory_ = nullptr;  ///< if it proves blocks
   Shape shape_;
   u64 each_;  ///< blocks of a lookup
-  u64 coded_size_ = 0;
+  bool gathered_ = false;
+  std::optional<Scheme> coded_;
   std::vector<Address> addresses_;
-  std::vector<u64> wanted_;      ///< the blocks of all addresses
+  std::vector<u64> wanted_;      ///< the blocks that the queries ask for
+  std::vector<u64> places_;      ///< as in LookupResults
   std::vector<Secret> secrets_;  ///< for each query
 };
 

@@ -11,6 +11,7 @@ namespace {
 constexpr u64 kHasIndex = 1;
 constexpr u64 kHasKey = 2;
 constexpr u64 kHasMaxBytes = 4;
+constexpr u64 kHasLine = 8;
 
 /// Lists the pieces, so that they are copied once, and only into a Secret.
 class StateWriter {
@@ -90,10 +91,11 @@ StateReader open_state(const Scheme& scheme, const Shape& shape, ByteView saved,
 void write_target(StateWriter& out, const Target& target, bool with_max_bytes) {
   const bool limited = with_max_bytes && target.max_bytes;
   out.number((target.index ? kHasIndex : 0) + (target.key ? kHasKey : 0) +
-             (limited ? kHasMaxBytes : 0));
+             (limited ? kHasMaxBytes : 0) + (target.line > 0 ? kHasLine : 0));
   out.number(target.index.value_or(0));
   out.bytes(target.key ? bytes_of(*target.key) : ByteView{});
   if (limited) out.number(*target.max_bytes);
+  if (target.line > 0) out.number(target.line);
 }
 
 Target read_target(StateReader& in) {
@@ -105,6 +107,7 @@ Target read_target(StateReader& in) {
   if ((has & kHasIndex) != 0) target.index = index;
   if ((has & kHasKey) != 0) target.key = key;
   if ((has & kHasMaxBytes) != 0) target.max_bytes = in.number();
+  if ((has & kHasLine) != 0) target.line = in.number();
   return target;
 }
 
@@ -112,7 +115,8 @@ Target read_target(StateReader& in) {
 
 // Version 2 leaves out the addresses, which follow from the directory that is saved beside it.
 Secret Retrieval::save() const {
-  const bool with_addresses = directory_ == nullptr;
+  const bool with_addresses =
+      directory_ == nullptr && addresses_.size() == 1 && addresses_.front().target.line == 0;
   StateWriter out;
   out.number(with_addresses ? 1 : 2);
   out.number(addresses_.size());
@@ -133,20 +137,24 @@ Secret Retrieval::save() const {
   return saved;
 }
 
-Retrieval Retrieval::restored(const Scheme& scheme, const Directory& directory, ByteView saved,
+bool Retrieval::needs_directory(ByteView saved) { return !saved.empty() && saved.front() != 1; }
+
+Retrieval Retrieval::restored(const Terms& terms, const Directory& directory, ByteView saved,
                               const std::string& shown_as) {
-  StateReader in = open_state(scheme, directory.shape(), saved, 2, shown_as);
+  StateReader in = open_state(terms.scheme, directory.shape(), saved, 2, shown_as);
   std::vector<Target> targets;
   for (u64 left = in.number(); left > 0; --left) {
     const Target& target = targets.emplace_back(read_target(in));
-    // Each query's secret takes some of the bytes, which so bound what is allocated.
-    in.require(target.max_bytes == targets.front().max_bytes &&
-               targets.size() * blocks_for(directory.shape(), target.max_bytes) <=
-                   saved.size() * scheme.profile.blocks_per_query);
+    in.require(target.max_bytes == targets.front().max_bytes);
   }
   in.require(!targets.empty());
-  Retrieval retrieval(scheme, directory, targets);
-  while (retrieval.secrets_.size() < retrieval.queries()) retrieval.secrets_.push_back(in.secret());
+  const Batching batching = batching_of(terms, targets.size(), targets.front().max_bytes);
+  std::vector<Secret> secrets;
+  while (secrets.size() < batching.queries) secrets.push_back(in.secret());
+
+  Retrieval retrieval(terms.scheme, directory, targets);
+  retrieval.gather(batching);
+  retrieval.secrets_ = std::move(secrets);
   return retrieval;
 }
 

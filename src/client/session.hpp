@@ -4,7 +4,7 @@
 //
 //   while (auto errands = session.next_errands()) session.take(carry(*errands), warn);
 //   Inquiry inquiry = session.ask(targets, warn);
-//   std::vector<Arrival> arrivals = carry(inquiry.errands());
+//   std::vector<Arrival> arrivals = carry(inquiry.errands());  // or round by round
 //   LookupResults results = session.finish(inquiry, std::move(arrivals), warn);
 //
 // Where the database may change, a carrier asks `expired` before the first line and
@@ -42,6 +42,11 @@ class Inquiry {
   /// The queries, which point into this. An inquiry that was resumed has none.
   Errands errands() const;
 
+  /// The same a few at a time, so that a long list does not overrun a server's queue. `last` is
+  /// what came of the round before. A server that failed in it is left out, and there are no more
+  /// rounds once too few are left. It looks at no reply.
+  std::optional<Errands> round(u64 number, std::span<const Arrival> last) const;
+
  private:
   friend class Session;
 
@@ -56,9 +61,15 @@ class Inquiry {
   Inquiry(const Terms& terms, Retrieval retrieval)
       : terms_(&terms), retrieval_(std::move(retrieval)) {}
 
+  /// Of each server.
+  u64 messages() const { return ceil_div(retrieval_.queries(), sent_.front().queries.size()); }
+
+  /// With an empty list, which is to get `each` of every server's messages.
+  Errands blank_errands(u64 each) const;
+
   const Terms* terms_;
   Retrieval retrieval_;
-  std::vector<Sent> sent_;
+  std::vector<Sent> sent_;  ///< one server's after another's
 };
 
 /// Once it is ready for lookups, it no longer changes, and threads may share it.
@@ -97,9 +108,13 @@ class Session {
     return kind == Kind::hint ? hint_message_ : directory_message_;
   }
 
-  /// Makes fresh queries. A target that the database cannot have is asked for like any other:
-  /// a server that understates its size must not learn from a query that never comes.
+  /// Makes fresh queries, padded to one of a few batch sizes. A target that the database cannot
+  /// have is asked for like any other: a server that understates its size must not learn from a
+  /// query that never comes.
   Inquiry ask(std::span<const Target> targets, const Warn& warn) const;
+
+  /// With no padding, as if each target had a client of its own. For measuring a server's load.
+  Inquiry ask_apart(std::span<const Target> targets) const;
 
   /// Refuses such a target, as bad input, once its queries are on their way.
   void require_possible(const Inquiry& inquiry) const;
@@ -128,6 +143,8 @@ class Session {
 
   /// The servers whose terms are of version 1, and which may have better ones.
   std::vector<u64> to_ask_again() const;
+
+  Inquiry send(Retrieval retrieval) const;
 
   void take_terms(std::vector<Arrival> arrivals, const Warn& warn);
   void take_download(const Download& download, Arrival arrival);

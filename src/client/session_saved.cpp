@@ -26,6 +26,9 @@ Secret Session::save(const Inquiry& inquiry) const {
   if (terms_->wire.version() > 1) fields.emplace_back(Sized{directory_message_});
   for (const Digest& query : seals) fields.emplace_back(ByteView(query));
   fields.emplace_back(Sized{saved.reveal()});
+  if (terms_->wire.version() == 1 && Retrieval::needs_directory(saved.reveal())) {
+    fields.emplace_back(Sized{directory_message_});
+  }
   return as_secret(seal(Kind::secret, terms_->wire.subject(), fields));
 }
 
@@ -40,17 +43,18 @@ std::pair<Session, Inquiry> Session::resume(ByteView secret, const std::string& 
   opened.require(terms.wire.subject());
   warn_if_weak(terms.scheme.profile, warn);
 
-  const bool has_directory = terms.wire.version() > 1;
-  if (has_directory) {
+  const auto read_directory = [&] {
     session.take_download(terms.directory, {.origin = origin, .message = copy_of(opened.sized())});
-  }
+  };
+  if (terms.wire.version() > 1) read_directory();
   std::vector<Digest> seals(terms.scheme.profile.servers);
   for (Digest& query : seals) query = opened.digest();
   const ByteView saved = opened.sized();
+  if (terms.wire.version() == 1 && Retrieval::needs_directory(saved)) read_directory();
   opened.finish();
 
-  Inquiry inquiry(terms, has_directory
-                             ? Retrieval::restored(terms.scheme, session.directory(), saved, origin)
+  Inquiry inquiry(terms, session.directory_ != nullptr
+                             ? Retrieval::restored(terms, session.directory(), saved, origin)
                              : Retrieval(terms.scheme, terms.head.shape(), saved, origin));
   for (const Digest& query : seals) {
     inquiry.sent_.push_back({inquiry.sent_.size(), {0, inquiry.retrieval_.queries()}, query});

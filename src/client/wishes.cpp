@@ -44,6 +44,20 @@ void require_affordable(const Terms& terms, const Wishes& wishes) {
   }
 }
 
+void require_affordable(const Terms& terms, const Batching& batching, const Wishes& wishes) {
+  const Profile& profile = batching.profile;
+  const u64 each_bytes = profile.key_bytes + profile.query_bytes + profile.reply_bytes;
+  const u64 downloads = terms.directory.content_bytes + terms.hint.content_bytes;
+  const u64 left = limit_in(wishes) - std::min(limit_in(wishes), downloads);
+  if (each_bytes <= left / (batching.queries * profile.servers)) return;
+  fail(Status::bad_input,
+       "{}: a batch of {} takes {} for each server, at {} with its reply; that is past the limit "
+       "of {}; give fewer keys at a time, or raise it with --set run.memory_bytes",
+       terms.origin, counted(batching.blocks, "block"),
+       batching.queries == 1 ? "1 query" : with_commas(batching.queries) + " queries",
+       human_bytes(each_bytes), human_bytes(limit_in(wishes)));
+}
+
 void require_affordable(const Terms& terms, const Download& download, const Wishes& wishes) {
   if (download.content_bytes <= limit_in(wishes)) return;
   fail(Status::bad_input,

@@ -3,6 +3,7 @@
 
 #include "client/trust.hpp"
 #include "protocol/terms.hpp"
+#include "schemes/batches.hpp"
 
 namespace octopir {
 
@@ -21,6 +22,9 @@ void require_digest(const Digest& found, const std::string& origin, const Wishes
 
 /// Refuses terms whose messages for one lookup would together pass the user's limit.
 void require_affordable(const Terms& terms, const Wishes& wishes);
+
+/// The same, for a batch.
+void require_affordable(const Terms& terms, const Batching& batching, const Wishes& wishes);
 
 /// The same, for one download.
 void require_affordable(const Terms& terms, const Download& download, const Wishes& wishes);

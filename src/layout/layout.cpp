@@ -11,6 +11,7 @@
 namespace octopir {
 
 std::string Target::name() const {
+  if (line > 0) return fmt::format("the {} on line {}", key ? "key" : "index", line);
   if (confidential) return key ? "the key" : "the record";
   return key ? fmt::format("key '{}'", printable(*key))
              : fmt::format("record {}", index.value_or(0));
@@ -45,6 +46,12 @@ u64 blocks_for(const Shape& shape, std::optional<u64> max_bytes) {
 std::optional<std::string> objection_to(const Target& target, const Header& header) {
   const Shape& shape = header.shape;
   if (target.key) {
+    if (!header.has_keys() && target.line > 0) {
+      return fmt::format(
+          "this database has no keys, and line {} is not an index; give a number from 0 on each "
+          "line",
+          target.line);
+    }
     if (!header.has_keys()) return "this database has no keys; ask for a record by its index";
     if (std::string form; paged::put_key_form(shape.key_rule, *target.key, form))
       return std::nullopt;
@@ -59,7 +66,9 @@ std::optional<std::string> objection_to(const Target& target, const Header& head
   const u64 index = target.index.value_or(0);
   if (index < shape.records) return std::nullopt;
   return fmt::format("{} is out of range; the database has {}, 0 to {}",
-                     target.confidential ? "the index" : fmt::format("index {}", index),
+                     target.line > 0       ? target.name()
+                     : target.confidential ? "the index"
+                                           : fmt::format("index {}", index),
                      counted(shape.records, "record"), shape.records - 1);
 }
 

@@ -20,7 +20,10 @@ struct Target {
   /// see how many parts that makes, so it must be chosen without regard to the target.
   std::optional<u64> max_bytes{};
 
-  /// "record 17" or "key 'Europe/Paris'", or if it is confidential, "the record" or "the key".
+  u64 line = 0;  ///< of the list that it is from, counted from 1
+
+  /// "record 17" or "key 'Europe/Paris'", or if it is confidential, "the record" or "the key". One
+  /// from a list is "the key on line 3".
   std::string name() const;
 };
 

@@ -20,8 +20,10 @@ double busiest_part(u64 rows, u64 ranks) { return real(ceil_div(rows, ranks)) / 
 
 Batching lookup_of(const Profile& profile, const Scenario& scenario) {
   const u64 blocks = scenario.keys * scenario.blocks_per_key;
-  if (scenario.keys == 1) return {profile, ceil_div(blocks, profile.blocks_per_query)};
-  return batching_for(profile, blocks, scenario.paged);
+  if (scenario.keys == 1) return {profile, blocks, ceil_div(blocks, profile.blocks_per_query)};
+  return batching_for(profile,
+                      padded_blocks({scenario.keys, scenario.blocks_per_key, scenario.paged}),
+                      scenario.paged);
 }
 
 /// What the set-up leaves on the busiest rank.

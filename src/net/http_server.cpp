@@ -214,7 +214,8 @@ class HttpServer::Daemon {
   /// Sets memory aside for the call, or else gives it a refusal.
   bool hold(Call& call, u64 bytes) {
     const u64 two_like_it = 2 * (call.admission->body_bytes + call.admission->response_bytes);
-    if (held_bytes_.fetch_add(bytes) + bytes <= std::max(options_.memory_bytes, two_like_it)) {
+    const u64 limit = options_.memory_bytes / (call.admission->yields ? 2 : 1);
+    if (held_bytes_.fetch_add(bytes) + bytes <= std::max(limit, two_like_it)) {
       call.held_bytes += bytes;
       return true;
     }

@@ -51,6 +51,7 @@ class Responder {
 struct Admission {
   u64 body_bytes = 0;      ///< at most
   u64 response_bytes = 0;  ///< the memory to set aside for its response
+  bool yields = false;  ///< it gets none once half of the memory is taken, so that others still do
 
   /// Takes the whole body. It is destroyed as soon as it has, or the request has ended.
   std::function<void(ByteView body, Responder responder)> receive;

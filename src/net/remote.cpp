@@ -103,9 +103,14 @@ void Remote::download(Session& session, const Errands& errands, bool try_cache) 
 }
 
 std::vector<Arrival> Remote::ask(const Inquiry& inquiry) {
-  client_.take_spares();
-  std::vector<Arrival> arrivals = carry(inquiry.errands());
-  options_.keep_connections ? client_.set_aside() : client_.hang_up();
+  std::vector<Arrival> arrivals;
+  for (u64 n = 0, last = 0;
+       const auto errands = inquiry.round(n, std::span(arrivals).subspan(last)); ++n) {
+    last = arrivals.size();
+    client_.take_spares();
+    std::ranges::move(carry(*errands), std::back_inserter(arrivals));
+    options_.keep_connections ? client_.set_aside() : client_.hang_up();
+  }
   return arrivals;
 }
 

@@ -4,26 +4,36 @@
 
 #include "base/text.hpp"
 #include "protocol/parameters.hpp"
+#include "schemes/batches.hpp"
 
 namespace octopir {
 namespace {
 
-/// A served message holds this many queries at most, and fewer if they and their replies would pass
-/// this size.
-constexpr u64 kMostServedQueries = 256;
+/// A served message is about one pass's work: a single coded query, or this many plain ones, and
+/// fewer if they and their replies would pass this size.
+constexpr u64 kMostServedQueries = 64;
 constexpr u64 kMostServedBytes = 64 * kMiB;
 
 constexpr u64 kMostQueriesInFile = u64{1} << 20;
 
-std::vector<Form> forms_of(const Profile& profile, u64 version, u64 lookup_queries) {
+std::vector<Form> forms_of(const Profile& profile, u64 version, u64 lookup_blocks) {
+  const u64 lookup_queries = ceil_div(lookup_blocks, profile.blocks_per_query);
   Form plain{0,
              {lookup_queries, lookup_queries + 1},
              profile.key_bytes + profile.query_bytes,
              profile.reply_bytes};
-  if (version == 1) return {plain};
+  if (version == 1) {
+    plain.fewest_in_list = ceil_div(kSmallestBatch * lookup_blocks, profile.blocks_per_query);
+    return {plain};
+  }
   const u64 fitting = kMostServedBytes / (plain.query_bytes + plain.reply_bytes);
   plain.queries = {1, std::clamp<u64>(fitting, 1, kMostServedQueries) + 1};
-  return {plain};
+  std::vector<Form> forms{plain};
+  for (const u64 size : kBatchSizes) {
+    const std::optional<Profile> coded = coded_profile(profile, size);
+    if (coded) forms.push_back({size, {1, 2}, coded->query_bytes, coded->reply_bytes});
+  }
+  return forms;
 }
 
 template <class Item>
@@ -34,9 +44,11 @@ void add_items(std::vector<MessageField>& fields, std::span<const Item> items) {
 }
 
 template <class Item>
-std::vector<Item> items_in(Opened& message, Range counts, u64 each_bytes) {
+std::vector<Item> items_in(Opened& message, const Form& form, u64 each_bytes) {
   const u64 count = message.number();
   const u64 size = message.number();
+  Range counts = form.queries;
+  if (count < form.fewest_in_list) counts.end = counts.begin + 1;
   if (!counts.contains(count) || size != each_bytes) {
     message.refuse(fmt::format("malformed: it holds {} of {}, where a lookup has {}{} of {}",
                                counted(count, "item"), counted(size, "byte"),
@@ -56,7 +68,7 @@ Wire::Wire(const Digest& database, const Shape& shape, const Profile& profile)
       parameters_(parameters_text(profile)),
       servers_(profile.servers),
       queries_(queries_for(profile, shape, 1)),
-      forms_(forms_of(profile, version(), queries_)) {}
+      forms_(forms_of(profile, version(), blocks_for(shape, {}))) {}
 
 u64 Wire::query_message_bytes(const Form& form, u64 queries) const {
   const u64 numbers = version() == 1 ? 4 : 5;
@@ -108,7 +120,6 @@ void Wire::narrow(const Limits& theirs) {
 
 Wire Wire::for_files() const {
   Wire wide = *this;
-  if (version() == 1) return wide;
   for (Form& form : wide.forms_) form.queries.end = kMostQueriesInFile + 1;
   return wide;
 }
@@ -146,7 +157,7 @@ Wire::Order Wire::read_query(ByteView message, const std::string& origin) const 
   }
   const u64 server = server_in(opened);
   const Form& form = form_in(opened);
-  return {server, seal_of(message), items_in<Query>(opened, form.queries, form.query_bytes),
+  return {server, seal_of(message), items_in<Query>(opened, form, form.query_bytes),
           form.coded_size};
 }
 
@@ -163,8 +174,7 @@ Wire::Delivery Wire::read_reply(ByteView message, const std::string& origin) con
   const Digest query_seal = opened.digest();
   const u64 server = server_in(opened);
   const Form& form = form_in(opened);
-  return {server, query_seal, items_in<Reply>(opened, form.queries, form.reply_bytes),
-          form.coded_size};
+  return {server, query_seal, items_in<Reply>(opened, form, form.reply_bytes), form.coded_size};
 }
 
 Scheme scheme_of_query(ByteView message, const std::string& origin, const Directory& database,

@@ -21,6 +21,7 @@ struct Form {
   Range queries;       ///< how many one message may hold
   u64 query_bytes = 0;
   u64 reply_bytes = 0;
+  u64 fewest_in_list = 0;  ///< in version 1, a file with fewer queries than this holds one lookup
 };
 
 /// The forms that a server takes, by their coded size, each with the most queries in a message.

@@ -70,8 +70,8 @@ Json attributes_of(const Case& job, const World& world) {
 Json prediction_of(const Case& job, const World& world) {
   const Profile& profile = job.scheme.profile;
   Json prediction = attributes_of(job, world);
-  prediction["query_bytes"] = profile.servers * profile.query_bytes;
-  prediction["reply_bytes"] = profile.servers * profile.reply_bytes;
+  prediction["query_bytes"] = job.stated_batch().query_bytes();
+  prediction["reply_bytes"] = job.stated_batch().reply_bytes();
   prediction["peak_bytes"] = peak_bytes_of(job);
   prediction["costs"] = json_of(profile.costs);
   return prediction;

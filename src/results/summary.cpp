@@ -80,7 +80,7 @@ Table setting_rows(const Case& job, const World& world, const std::string& more 
 }
 
 void add_views(const Case& job, const Outcome& outcome, Table& table) {
-  const Profile& profile = job.scheme.profile;
+  const Profile profile = job.stated_batch().profile;
   table.push_back({"", "(this one job plays every part, so it is a measurement and not private)"});
   for (u64 server = 0; server < std::min(profile.servers, kMostLines); ++server) {
     const Bytes& sample = outcome.samples[server];
@@ -163,11 +163,11 @@ void add_speed(const Case& job, const Outcome& outcome, Table& table) {
   }
 }
 
-std::vector<std::string> bytes_row(const Profile& profile, u64 up, u64 down) {
-  const u64 hint = profile.hint_bytes;
-  return {"bytes",
-          fmt::format("{} up and {} down for a query{}", human_bytes(up), human_bytes(down),
-                      hint > 0 ? ", after a hint of " + human_bytes(hint) : "")};
+std::vector<std::string> bytes_row(const Case& job, u64 up, u64 down) {
+  const u64 hint = job.scheme.profile.hint_bytes;
+  return {"bytes", fmt::format("{} up and {} down for a {}{}", human_bytes(up), human_bytes(down),
+                               job.together ? "batch" : "query",
+                               hint > 0 ? ", after a hint of " + human_bytes(hint) : "")};
 }
 
 }  // namespace
@@ -188,8 +188,8 @@ std::string describe_suspects(const std::set<u64>& suspects) {
 std::string describe_plan(const Case& job, const World& world) {
   const Profile& profile = job.scheme.profile;
   Table table = setting_rows(job, world);
-  table.push_back(bytes_row(profile, profile.servers * profile.query_bytes,
-                            profile.servers * profile.reply_bytes));
+  table.push_back(
+      bytes_row(job, job.stated_batch().query_bytes(), job.stated_batch().reply_bytes()));
   const bool fits = job.shard_bytes() <= job.resources().memory_bytes;
   table.push_back(
       {"memory", fmt::format("peak {} on a rank, for a shard of {}, which {} in {}",
@@ -208,8 +208,7 @@ std::string describe_outcome(const Case& job, const World& world, const Outcome&
   if (outcome.finished) {
     add_views(job, outcome, table);
     add_records(job, outcome, table);
-    table.push_back(bytes_row(job.scheme.profile, outcome.fetched[0].query_bytes,
-                              outcome.fetched[0].reply_bytes));
+    table.push_back(bytes_row(job, outcome.fetched[0].query_bytes, outcome.fetched[0].reply_bytes));
     add_times(outcome, table);
     add_speed(job, outcome, table);
   } else {

@@ -3,8 +3,10 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "protocol/parameters.hpp"
+#include "schemes/batches.hpp"
 #include "schemes/choice.hpp"
 #include "schemes/registry.hpp"
+#include "serve/weight.hpp"
 
 namespace octopir {
 
@@ -20,6 +22,10 @@ Host::Host(const World& world, const fs::path& database, const Settings& setting
     }
     scheme_ = choose_scheme(*database_);
     wire_.emplace(leaders, database_->shape(), profile());
+    for (const u64 size : kBatchSizes) {
+      if (auto coded = coded_profile(profile(), size)) coded_.emplace(size, std::move(*coded));
+    }
+    pass_weight_ = settings.integer("query.batch", 1, kMaxRecords).value_or(kUsualPassWeight);
     resources_ = resources_in(settings, world, profile(), ranks_.size());
     // A message, and its items apart from it.
     if (wire_->query_message_bytes() + wire_->reply_message_bytes() > world.memory_bytes / 2) {
@@ -53,23 +59,32 @@ Publication Host::publish() {
   return made;
 }
 
-std::vector<Bytes> Host::answer(std::span<const Wire::Order* const> orders) {
-  u64 queries = 0;
-  for (const Wire::Order* order : orders) queries += order->queries.size();
-  queries = ranks_.collect(queries).front();
-  std::vector<Query> batch;
-  ranks_.agree([&] {
-    for (const Wire::Order* order : orders) {
-      batch.insert(batch.end(), order->queries.begin(), order->queries.end());
-    }
-    batch.resize(queries);
-    for (Query& query : batch) query.bytes.resize(profile().key_bytes + profile().query_bytes);
-  });
+const Profile& Host::form(u64 coded_size) const {
+  return coded_size > 0 ? coded_.at(coded_size) : profile();
+}
 
-  const Answer answered = load().answer(batch);
+std::vector<Bytes> Host::answer(std::span<const Wire::Order* const> orders) {
+  std::vector<Query> queries;
+  ranks_.on_leader([&] {
+    for (const Wire::Order* order : orders) {
+      queries.insert(queries.end(), order->queries.begin(), order->queries.end());
+    }
+  });
+  const auto [count, coded_size] = ranks_.announce(
+      std::array<u64, 2>{queries.size(), orders.empty() ? 0 : orders.front()->coded_size});
+
+  const u64 step = queries_weighing(pass_weight_, coded_size, *wire_);
+  std::vector<Reply> replies;
+  for (u64 first = 0; first < count; first += step) {
+    const Range mine = Range{first, first + step}.overlap({0, queries.size()});
+    const auto pass =
+        mine.empty() ? std::span<Query>() : std::span(queries).subspan(first, mine.size());
+    std::ranges::move(load().answer(pass, form(coded_size)).replies, std::back_inserter(replies));
+  }
+
   std::vector<Bytes> messages;
   ranks_.on_leader([&] {
-    std::span<const Reply> left = answered.replies;
+    std::span<const Reply> left = replies;
     for (const Wire::Order* order : orders) {
       messages.push_back(wire_->write_reply(*order, left.first(order->queries.size())));
       left = left.subspan(order->queries.size());
@@ -80,7 +95,7 @@ std::vector<Bytes> Host::answer(std::span<const Wire::Order* const> orders) {
 
 std::optional<std::string> Host::objection_to(const Wire::Order& order) const {
   try {
-    make_server(profile())->begin(order.queries, Range{});
+    make_server(form(order.coded_size))->begin(order.queries, Range{});
     return std::nullopt;
   } catch (const Error& error) {
     if (error.status() != Status::bad_input) throw;

@@ -29,17 +29,22 @@ class Host {
   /// On the leader. A scheme with a hint takes it from the cache, or computes it.
   Publication publish();
 
-  /// The leader's orders, in one pass over the database. It gets a reply message for each.
+  /// The leader's orders, all of one form, in as few passes over the database as `query.batch`
+  /// allows. It gets a reply message for each.
   std::vector<Bytes> answer(std::span<const Wire::Order* const> orders);
 
   /// Why the scheme refuses these queries, if it does. It reads nothing of the database.
   std::optional<std::string> objection_to(const Wire::Order& order) const;
 
  private:
+  const Profile& form(u64 coded_size) const;
+
   Ranks ranks_;
   std::optional<DatabaseFile> database_;
   Scheme scheme_;
+  std::map<u64, Profile> coded_;  ///< its batch codes, by size
   std::optional<Wire> wire_;
+  u64 pass_weight_ = 0;
   Resources resources_;
   std::optional<Answerer> answerer_;
 };

@@ -7,10 +7,23 @@ namespace octopir {
 
 using namespace std::chrono_literals;
 
+// A list that is heavier than the lists' half counts as that half, so any queue takes one.
+bool Queue::has_room_for(const Job& job) const {
+  const u64 half = ceil_div(limits_.length, 2);
+  u64 all = std::min(job.weight(), half);
+  u64 lists = all;
+  for (const Job& waiting : jobs_) {
+    const u64 weight = std::min(waiting.weight(), half);
+    all += weight;
+    lists += waiting.is_list() ? weight : 0;
+  }
+  return all <= limits_.length && (!job.is_list() || lists <= half);
+}
+
 void Queue::add(Job job) {
   const std::lock_guard lock(mutex_);
   if (closed_) return;
-  if (jobs_.size() >= limits_.length) {
+  if (!has_room_for(job)) {
     return job.responder.send(text_response(503, "the queue is full; try later"));
   }
   jobs_.push_back(std::move(job));
@@ -24,17 +37,35 @@ std::vector<Job> Queue::take(const std::function<bool()>& wake) {
   while (batch.empty() && !(jobs_.empty() && wake())) {
     arrival_.wait_for(lock, 100ms, [&] { return !jobs_.empty(); });
     expire_locked();
-    for (auto job = jobs_.begin(); job != jobs_.end() && batch.size() < limits_.batch;) {
-      if (job->responder.abandoned()) {
-        job->responder.send(text_response(400, "the connection was closed before the reply"));
-      } else if (batch.empty() || job->version == batch.front().version) {
-        batch.push_back(std::move(*job));
-      } else {
-        ++job;
-        continue;
-      }
-      job = jobs_.erase(job);
+    batch = take_locked();
+  }
+  return batch;
+}
+
+std::vector<Job> Queue::take_locked() {
+  const auto is_due = [&](const Job& job) { return job.is_list() != lists_went_last_; };
+  if (std::ranges::any_of(jobs_, is_due)) lists_went_last_ = !lists_went_last_;
+
+  std::vector<Job> batch;
+  u64 weight = 0;
+  const auto joins = [&](const Job& job) {
+    if (job.is_list() != lists_went_last_) return false;
+    return batch.empty() || (job.version == batch.front().version &&
+                             job.order.coded_size == batch.front().order.coded_size &&
+                             weight + job.weight() <= limits_.batch);
+  };
+  for (auto job = jobs_.begin(); job != jobs_.end() && weight < limits_.batch;) {
+    if (!joins(*job)) {
+      ++job;
+      continue;
     }
+    if (job->responder.abandoned()) {
+      job->responder.send(text_response(400, "the connection was closed before the reply"));
+    } else {
+      weight += job->weight();
+      batch.push_back(std::move(*job));
+    }
+    job = jobs_.erase(job);
   }
   return batch;
 }

@@ -9,6 +9,7 @@
 #include "base/stopwatch.hpp"
 #include "net/http_server.hpp"
 #include "serve/version.hpp"
+#include "serve/weight.hpp"
 
 namespace octopir {
 
@@ -17,14 +18,19 @@ struct Job {
   Wire::Order order;
   Responder responder;
   Stopwatch waited;
+
+  u64 weight() const { return weight_of(order, version->wire); }
+  bool is_list() const { return weight() > 1; }
 };
 
 struct QueueLimits {
-  u64 length = 1024;  ///< in lookups
-  u64 batch = 64;     ///< likewise
+  u64 length = 1024;             ///< by weight
+  u64 batch = kUsualPassWeight;  ///< likewise
   u64 wait_seconds = 300;
 };
 
+/// Lists get at most half of the queue, and take turns with single lookups, which therefore wait
+/// for one pass of lists at most.
 class Queue {
  public:
   explicit Queue(QueueLimits limits) : limits_(limits) {}
@@ -32,8 +38,9 @@ class Queue {
   /// Takes the job, or if there is no room, refuses it with a 503.
   void add(Job job);
 
-  /// Waits for the next batch, which is for one version, and leaves out jobs that were abandoned.
-  /// Returns an empty one when there is no job and `wake()`, which is asked ten times a second.
+  /// Waits for the next batch, which is for one version and form, and leaves out jobs that were
+  /// abandoned. Returns an empty one when there is no job and `wake()`, which is asked ten times a
+  /// second.
   std::vector<Job> take(const std::function<bool()>& wake);
 
   /// Refuses the jobs that have waited too long.
@@ -48,6 +55,8 @@ class Queue {
   u64 size() const;
 
  private:
+  bool has_room_for(const Job& job) const;
+  std::vector<Job> take_locked();
   void expire_locked();
 
   QueueLimits limits_;
@@ -55,6 +64,7 @@ class Queue {
   std::condition_variable arrival_;
   std::deque<Job> jobs_;
   bool closed_ = false;
+  bool lists_went_last_ = false;
 
   u64 expected_ = 0;  ///< how many clients were active during the last pass
   std::chrono::steady_clock::time_point expected_by_;

@@ -157,6 +157,8 @@ Admission Routes::admit_query(const std::vector<HeldVersion>& held, u64 stated_b
     admission.body_bytes = std::max(admission.body_bytes, bytes);
     admission.response_bytes =
         std::max(admission.response_bytes, wire.most_reply_message_bytes(bytes));
+    admission.yields =
+        admission.yields || wire.most_reply_message_bytes(bytes) > wire.reply_message_bytes();
   }
   // Only the body of a first-format query tells that its version has gone, whatever its size.
   const bool addressed = held.front()->wire.version() > 1;

@@ -78,18 +78,18 @@ double Deployment::seconds_to_read() const {
   return std::ranges::max(world_.collect(mine));
 }
 
-Round Deployment::ask(u64 batch, Queries queries) const {
-  deliver(batch, queries);
+Round Deployment::ask(const Profile& form, u64 batch, Queries queries) const {
+  deliver(form, batch, queries);
 
   ServerReplies replies(placement_.servers);
   std::vector<Turn> turns;
   in_groups([&] {
     for (u64 server = servers_.begin; server < servers_.end; ++server) {
-      turns.push_back(play(server, queries[server], replies[server]));
+      turns.push_back(play(form, server, queries[server], replies[server]));
     }
   });
 
-  bring_back(batch, replies);
+  bring_back(form, batch, replies);
   Round round;
   record_slowest(turns, round);
   if (!world_.leads()) return {};
@@ -101,8 +101,8 @@ Round Deployment::ask(u64 batch, Queries queries) const {
   return round;
 }
 
-void Deployment::deliver(u64 batch, Queries& queries) const {
-  const u64 query_bytes = scheme_.profile.key_bytes + scheme_.profile.query_bytes;
+void Deployment::deliver(const Profile& form, u64 batch, Queries& queries) const {
+  const u64 query_bytes = form.key_bytes + form.query_bytes;
   std::vector<Outgoing> outgoing;
   std::vector<Incoming> incoming;
   world_.agree([&] {
@@ -115,7 +115,7 @@ void Deployment::deliver(u64 batch, Queries& queries) const {
       for (Query& query : queries[server]) {
         if (query.bytes.size() != query_bytes) {
           fail(Status::bad_input, "a query for server {} has {} bytes, but {} takes {}", server,
-               query.bytes.size(), scheme_.profile.name, query_bytes);
+               query.bytes.size(), form.name, query_bytes);
         }
         if (leader == 0) continue;
         if (world_.leads()) outgoing.push_back({leader, query.bytes});
@@ -126,13 +126,13 @@ void Deployment::deliver(u64 batch, Queries& queries) const {
   world_.transfer(outgoing, incoming);
 }
 
-Deployment::Turn Deployment::play(u64 server, std::span<Query> batch,
+Deployment::Turn Deployment::play(const Profile& form, u64 server, std::span<Query> batch,
                                   std::vector<Reply>& replies) const {
   const Answerer& answerer = answerer_of(server);
   Turn turn;
   if (options_.baseline) turn.read_seconds = answerer.seconds_to_read();
   group_.wait_for_all();
-  Answer answered = answerer.answer(batch);
+  Answer answered = answerer.answer(batch, form);
   turn.phases = answered.seconds;
   replies = std::move(answered.replies);
   if (options_.behaviour[server] == Behaviour::random) {
@@ -141,14 +141,14 @@ Deployment::Turn Deployment::play(u64 server, std::span<Query> batch,
   return turn;
 }
 
-void Deployment::bring_back(u64 batch, ServerReplies& replies) const {
+void Deployment::bring_back(const Profile& form, u64 batch, ServerReplies& replies) const {
   std::vector<Outgoing> outgoing;
   std::vector<Incoming> incoming;
   world_.agree([&] {
     for (u64 server = 0; server < placement_.servers; ++server) {
       const u64 leader = leader_of(server);
       if (leader == 0 || options_.behaviour[server] == Behaviour::silent) continue;
-      if (world_.leads()) replies[server] = blank<Reply>(batch, scheme_.profile.reply_bytes);
+      if (world_.leads()) replies[server] = blank<Reply>(batch, form.reply_bytes);
       for (Reply& reply : replies[server]) {
         if (world_.leads()) incoming.push_back({leader, reply.bytes});
         if (world_.rank() == leader) outgoing.push_back({0, reply.bytes});

@@ -41,7 +41,12 @@ class Deployment {
 
   /// Takes rank 0's `batch` of queries for each server, `queries[server][query]`, to that server's
   /// group and to no other, and brings the replies back. Every rank gives the batch's length.
-  Round ask(u64 batch, std::vector<std::vector<Query>> queries) const;
+  Round ask(u64 batch, std::vector<std::vector<Query>> queries) const {
+    return ask(scheme_.profile, batch, std::move(queries));
+  }
+
+  /// The same, where `form` may also be one of the scheme's batch codes.
+  Round ask(const Profile& form, u64 batch, std::vector<std::vector<Query>> queries) const;
 
   /// The hint, on rank 0.
   Bytes hint() const;
@@ -72,9 +77,10 @@ class Deployment {
   void in_groups(const std::function<void()>& work) const;
 
   void load_shards(const Database& database, std::optional<Gpu> gpu);
-  void deliver(u64 batch, Queries& queries) const;
-  Turn play(u64 server, std::span<Query> batch, std::vector<Reply>& replies) const;
-  void bring_back(u64 batch, ServerReplies& replies) const;
+  void deliver(const Profile& form, u64 batch, Queries& queries) const;
+  Turn play(const Profile& form, u64 server, std::span<Query> batch,
+            std::vector<Reply>& replies) const;
+  void bring_back(const Profile& form, u64 batch, ServerReplies& replies) const;
   void record_slowest(std::span<const Turn> turns, Round& round) const;
 
   Ranks world_;

@@ -24,7 +24,8 @@ Examiner::Examiner(const Case& job, ByteView hint)
 
 Examiner::Queries Examiner::ask(Range which) {
   const Stopwatch clock;
-  inquiry_ = session_.ask(std::span(job_.targets).subspan(which.begin, which.size()), say_nothing);
+  const auto targets = std::span(job_.targets).subspan(which.begin, which.size());
+  inquiry_ = job_.together ? session_.ask(targets, say_nothing) : session_.ask_apart(targets);
   query_seconds_ = clock.seconds();
 
   Queries queries(job_.scheme.profile.servers);
@@ -64,7 +65,7 @@ void Examiner::compare(LookupResults& results) const {
   for (u64 i = 0, b = 0; i < results.fetched.size(); ++i) {
     std::string& problem = results.fetched[i].problem;
     for (const u64 block : results.addresses[i].blocks) {
-      if (problem.empty() && sha256(results.blocks[b]) != truths_.at(block)) {
+      if (problem.empty() && sha256(results.blocks[results.places[b]]) != truths_.at(block)) {
         problem = "the decoded block differs from the database";
       }
       ++b;

@@ -1,22 +1,21 @@
 #include "study/experiment.hpp"
 
 #include "base/stopwatch.hpp"
+#include "schemes/batch_code/code.hpp"
+#include "schemes/device_server.hpp"
 #include "study/examiner.hpp"
 #include "study/footprint.hpp"
 
 namespace octopir {
 namespace {
 
-u64 queries_for(const Case& job, u64 lookups) {
-  return octopir::queries_for(job.scheme.profile, job.database().shape(), lookups, job.max_bytes);
-}
-
-/// The start of each server's first query. Two of dpf's keys have the same end.
-std::vector<Bytes> samples_of(const std::vector<std::vector<Query>>& queries) {
+/// The start of each server's first query, past a seed that all share. Two of dpf's keys have the
+/// same end.
+std::vector<Bytes> samples_of(const std::vector<std::vector<Query>>& queries, u64 skipped) {
   constexpr u64 kSampleBytes = 16;
   std::vector<Bytes> samples;
   for (const std::vector<Query>& batch : queries) {
-    const ByteView first = batch.front().bytes;
+    const ByteView first = ByteView(batch.front().bytes).subspan(skipped);
     samples.push_back(copy_of(first.first(std::min<u64>(first.size(), kSampleBytes))));
   }
   return samples;
@@ -25,15 +24,17 @@ std::vector<Bytes> samples_of(const std::vector<std::vector<Query>>& queries) {
 /// Fetches the case's targets in `which`, with one pass over the database.
 Pass run_pass(const Case& job, const World& world, const Deployment& deployment,
               std::optional<Examiner>& examiner, Range which, Outcome& outcome) {
+  const Batching batching = job.batching(which.size());
   Pass pass{.lookups = which.size()};
   std::vector<std::vector<Query>> queries;
   world.ranks.on_leader([&] {
     queries = examiner->ask(which);
     pass.query = examiner->query_seconds();
-    if (outcome.samples.empty()) outcome.samples = samples_of(queries);
+    if (outcome.samples.empty())
+      outcome.samples = samples_of(queries, batching.coded_size > 0 ? sizeof(batch_code::Seed) : 0);
   });
 
-  Round round = deployment.ask(queries_for(job, which.size()), std::move(queries));
+  Round round = deployment.ask(batching.profile, batching.queries, std::move(queries));
   pass.answer = round.answer_seconds;
   pass.read = round.read_seconds;
   pass.ranks = std::move(round.phases);
@@ -48,6 +49,11 @@ Pass run_pass(const Case& job, const World& world, const Deployment& deployment,
     }
   });
   return pass;
+}
+
+std::string kernel_of(const Batching& batching, const Hardware& hardware) {
+  if (hardware.device == "cpu") return make_server(batching.profile)->kernel(batching.queries);
+  return make_device_server(batching.profile)->kernel(batching.queries);
 }
 
 u64 count_gpus(const Ranks& ranks, const Hardware& mine) {
@@ -98,7 +104,9 @@ void run_passes(const Case& job, const World& world, Outcome& outcome) {
   const auto batch_at = [&](u64 first) {
     return Range{first, std::min(first + job.batch, job.lookups)};
   };
-  outcome.hardware = deployment.hardware(queries_for(job, batch_at(0).size()));
+  const Batching batching = job.batching(job.batch);
+  outcome.hardware = deployment.hardware(batching.queries);
+  if (batching.coded_size > 0) outcome.hardware.kernel = kernel_of(batching, outcome.hardware);
   outcome.gpus = count_gpus(world.ranks, outcome.hardware);
   for (u64 w = 0; w < job.warmup; ++w)
     run_pass(job, world, deployment, examiner, batch_at(0), outcome);

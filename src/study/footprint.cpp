@@ -4,17 +4,12 @@
 #include "engine/memory.hpp"
 #include "engine/shard.hpp"
 #include "engine/split.hpp"
-#include "protocol/wire.hpp"
 
 namespace octopir {
 namespace {
 
 /// The program, its libraries and MPI's buffers, as measured with Open MPI 4.
 constexpr u64 kProgramBytes = 34 * kMiB;
-
-u64 queries_in_batch(const Case& job) {
-  return queries_for(job.scheme.profile, job.database().shape(), job.batch);
-}
 
 /// What one rank holds for its server.
 u64 server_bytes(const Case& job) {
@@ -23,8 +18,9 @@ u64 server_bytes(const Case& job) {
   const u64 ranks = job.placement.ranks_per_server();
   const Share share =
       best_split(profile, ranks, allowed.memory_bytes).share_of(profile.stages.front(), 0);
+  const Batching pass = job.batching(job.batch);
   const RankMemory beside =
-      rank_memory(profile, ranks, queries_in_batch(job), allowed.threads, allowed.memory_bytes);
+      rank_memory(pass.profile, ranks, pass.queries, allowed.threads, allowed.memory_bytes);
   return Shard::held_bytes(share.rows.size(), share.columns.size(), allowed.memory_bytes) +
          std::max(beside.answer_bytes, beside.setup_bytes);
 }
@@ -32,9 +28,10 @@ u64 server_bytes(const Case& job) {
 /// What rank 0 holds beside that: each message, and its items apart from it, of which its own
 /// server has counted one set.
 u64 client_bytes(const Case& job) {
-  const Profile& profile = job.scheme.profile;
+  const Batching pass = job.batching(job.batch);
+  const Profile& profile = pass.profile;
   const u64 each_bytes = profile.key_bytes + profile.query_bytes + profile.reply_bytes;
-  return queries_in_batch(job) * each_bytes * (2 * profile.servers - 1) +
+  return pass.queries * each_bytes * (2 * profile.servers - 1) +
          job.lookups * job.database().shape().record_bytes;
 }
 

@@ -22,6 +22,7 @@ const Keys& engine_keys() {
       "database.split",
       "scheme.name", "scheme.insecure",
       "query.indices", "query.keys", "query.random", "query.batch", "query.max_bytes",
+      "query.together",
       "run.device", "run.repeat", "run.warmup", "run.ranks", "run.threads",
       "run.memory_bytes", "run.gpu_memory_bytes", "run.baseline",
       "faults.silent", "faults.lying", "faults.lie"};

@@ -79,10 +79,10 @@ class Server:
             self.process.kill()
 
 
-def post(body, length=None):
-    """A request for /v1/answer, as bytes."""
+def post(body, length=None, route="/v1/answer"):
+    """A request, as bytes."""
     length = len(body) if length is None else length
-    return b"POST /v1/answer HTTP/1.1\r\nHost: x\r\nContent-Length: %d\r\n\r\n" % length + body
+    return f"POST {route} HTTP/1.1\r\nHost: x\r\nContent-Length: {length}\r\n\r\n".encode() + body
 
 
 def response_on(connection):

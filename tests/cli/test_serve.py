@@ -36,15 +36,15 @@ def retrieve(server, client, index):
 class Frozen:
     """Stops rank 1, so that the next batch cannot finish, and later queries stay in the queue."""
 
-    def __init__(self, server, query):
-        self.server, self.query, self.rank = server, query, server.ranks()[1]
+    def __init__(self, server, query, route="/v1/answer"):
+        self.server, self.query, self.route, self.rank = server, query, route, server.ranks()[1]
 
     def __enter__(self):
         os.kill(self.rank, signal.SIGSTOP)
         # The leader takes one batch before it notices. Whatever comes after that has to wait.
         self.held = []
         while self.queued() == 0:
-            self.held.append(self.server.send(post(self.query)))
+            self.held.append(self.server.send(post(self.query, route=self.route)))
             time.sleep(0.2)
         return self
 
@@ -53,7 +53,7 @@ class Frozen:
 
     def add(self, query):
         before = self.queued()
-        connection = self.server.send(post(query))
+        connection = self.server.send(post(query, route=self.route))
         wait_until(lambda: self.queued() > before)
         return connection
 

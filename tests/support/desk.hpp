@@ -25,7 +25,8 @@ struct Desk {
 
   Bytes answer(ByteView query) const {
     const Wire::Order order = wire.read_query(query, "query");
-    return wire.write_reply(order, answer_locally(scheme, order.queries, payload));
+    const Scheme form{coded_profile(scheme.profile, order.coded_size).value_or(scheme.profile)};
+    return wire.write_reply(order, answer_locally(form, order.queries, payload));
   }
 
   std::vector<Arrival> carry(const Errands& errands) const {

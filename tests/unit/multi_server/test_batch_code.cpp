@@ -3,9 +3,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/sha256.hpp"
+#include "base/text.hpp"
 #include "schemes/batch_code/matching.hpp"
 #include "schemes/batches.hpp"
 #include "tests/support/schemes.hpp"
+#include "tests/support/support.hpp"
 #include "tests/unit/multi_server/exchange.hpp"
 
 namespace octopir {
@@ -174,10 +177,27 @@ TEST(BatchCode, TheMatchingMovesOwnersAndKnowsWhenThereIsNone) {
   EXPECT_FALSE(batch_code::match(items, 5));
 }
 
+TEST(BatchCode, KeepsItsBytes) {
+  const CodedBatch batch("dpf", {1000, 16}, 64);
+  const std::vector<Query> queries{{test::seeded_bytes(1, batch.scheme.profile.query_bytes)}};
+  EXPECT_EQ(
+      hex(sha256(answer_locally(batch.scheme, queries, test::seeded_bytes(2, 16'000))[0].bytes)),
+      "f8d56a7f73349bf81f692eab868f2a0887b5f43fd97ef77ebbdda3f1593ee8c1");
+}
+
+TEST(Batches, ArePaddedByLookupsOrPartsAndNeverPastTheDatabase) {
+  EXPECT_EQ(padded_blocks({.lookups = 1, .blocks_each = 2}), 2);
+  EXPECT_EQ(padded_blocks({.lookups = 5, .blocks_each = 2}), 16);
+  EXPECT_EQ(padded_blocks({.lookups = 5, .blocks_each = 2, .paged = true}), 64);
+  EXPECT_EQ(padded_blocks({.lookups = 9, .blocks_each = 2, .database_blocks = 41}), 42);
+  EXPECT_EQ(padded_blocks({.lookups = 999, .database_blocks = 3}), 8);
+  EXPECT_EQ(padded_blocks({.lookups = 1, .blocks_each = 2, .database_blocks = 1}), 2);
+}
+
 TEST(Batches, HaveAFewSizesAndAreCodedWhereThatCanPay) {
   const Profile dpf = test::scheme_named("dpf", {65'536, 4 * kKiB}).profile;
   const auto plan = [](const Profile& profile, u64 blocks, bool may_code = true) {
-    const Batching batching = batching_for(profile, blocks, may_code);
+    const Batching batching = batching_for(profile, padded_count(blocks), may_code);
     return std::pair{batching.queries, batching.coded_size};
   };
   using testing::Pair;
