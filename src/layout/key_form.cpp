@@ -66,4 +66,10 @@ std::string index_form(u64 index) {
   return std::string(text_of(bytes_of(index).first((std::bit_width(index) + 7) / 8)));
 }
 
+u64 index_in(std::string_view form) {
+  u64 index = 0;
+  form.copy(reinterpret_cast<char*>(&index), sizeof index);
+  return index;
+}
+
 }  // namespace octopir::paged

@@ -14,5 +14,6 @@ bool put_key_form(KeyRule rule, std::string_view key, std::string& form);
 
 /// The form of an index: its little-endian bytes, without the zeros at their end.
 std::string index_form(u64 index);
+u64 index_in(std::string_view form);
 
 }  // namespace octopir::paged

@@ -32,18 +32,26 @@ std::optional<StoredEntry> find_entry(ByteView page, std::string_view key, u64 p
   return found;
 }
 
-/// A key of the first page from `start` on that has any.
+/// A key of the first page from `start` on that has any. One whose record is split is taken only
+/// if no page nearby has another, as a lookup fetches one part by default.
 std::string draw_key(const Shape& shape, u64 start, const ReadBlock& read) {
-  for (u64 i = 0; i < shape.blocks && shape.records > 0; ++i) {
+  constexpr u64 kNearby = 256;
+  std::optional<std::string> split;
+  std::string scratch;
+  for (u64 i = 0; i < shape.blocks && (!split || i < kNearby); ++i) {
     const Bytes block = read((start + i) % shape.blocks);
     ByteView page = ByteView(block).first(page_bytes(shape));
-    std::vector<StoredEntry> entries;
+    std::vector<StoredEntry> whole;
     while (const auto entry = StoredEntry::take(page)) {
-      if (entry->part() == 0) entries.push_back(*entry);
+      if (entry->content_bytes() == entry->record_bytes()) {
+        whole.push_back(*entry);
+      } else if (!split) {
+        split = entry->key(scratch);
+      }
     }
-    std::string scratch;
-    if (!entries.empty()) return std::string(entries[random_below(entries.size())].key(scratch));
+    if (!whole.empty()) return std::string(whole[random_below(whole.size())].key(scratch));
   }
+  if (split) return *split;
   fail(Status::bad_input, "the database has no entries; put some in with `octopir update`");
 }
 
@@ -169,11 +177,18 @@ class PagedLayout final : public Layout {
     return copy_of(bytes_of(record));
   }
 
-  /// Keys are not drawn quite uniformly.
+  /// Not quite uniformly.
   std::vector<Target> draw(const Shape& shape, u64 count, const ReadBlock& read) const override {
-    if (shape.key_rule.indices) return Layout::draw(shape, count, read);
+    if (shape.key_rule.indices && shape.part_bytes == 0) return Layout::draw(shape, count, read);
     std::vector<Target> targets(count);
-    for (Target& target : targets) target.key = draw_key(shape, random_below(shape.blocks), read);
+    for (Target& target : targets) {
+      std::string form = draw_key(shape, random_below(shape.blocks), read);
+      if (shape.key_rule.indices) {
+        target.index = index_in(form);
+      } else {
+        target.key = std::move(form);
+      }
+    }
     return targets;
   }
 

@@ -1,6 +1,7 @@
 #include "pack/paged_entries.hpp"
 
 #include "base/text.hpp"
+#include "layout/key_form.hpp"
 #include "pack/joint_sort.hpp"
 #include "pack/relay.hpp"
 #include "pack/remarks.hpp"
@@ -88,8 +89,7 @@ class Joiner {
     if (entry.record_bytes() <= totals_.longest_record_bytes) return;
     totals_.longest_record_bytes = entry.record_bytes();
     const std::string_view key = entry.key(scratch_);
-    totals_.longest_index = 0;
-    key.copy(reinterpret_cast<char*>(&totals_.longest_index), sizeof(u64));
+    totals_.longest_index = index_in(key);
     totals_.longest_key = {};
     excerpt(key).copy(totals_.longest_key.data(), totals_.longest_key.size() - 1);
   }

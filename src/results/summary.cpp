@@ -95,6 +95,13 @@ void add_views(const Case& job, const Outcome& outcome, Table& table) {
   }
 }
 
+std::string verdict_on(const Fetched& fetched) {
+  if (!fetched.problem.empty()) return "WRONG: " + fetched.problem;
+  if (!fetched.too_long.empty()) return "longer than query.max_bytes";
+  if (!fetched.found) return "not in the database";
+  return human_bytes(fetched.record.size()) + ", verified against the database";
+}
+
 void add_records(const Case& job, const Outcome& outcome, Table& table) {
   const auto& fetched = outcome.fetched;
   if (fetched.size() > kMostLines) {
@@ -104,11 +111,8 @@ void add_records(const Case& job, const Outcome& outcome, Table& table) {
                                             right < fetched.size() ? ", the rest WRONG" : "")});
   }
   for (u64 i = 0; fetched.size() <= kMostLines && i < fetched.size(); ++i) {
-    const std::string verdict = !fetched[i].problem.empty() ? "WRONG: " + fetched[i].problem
-                                : !fetched[i].found         ? "not in the database"
-                                                    : human_bytes(fetched[i].record.size()) +
-                                                          ", verified against the database";
-    table.push_back({i == 0 ? "fetched" : "", job.targets[i].name() + ": " + verdict});
+    table.push_back(
+        {i == 0 ? "fetched" : "", job.targets[i].name() + ": " + verdict_on(fetched[i])});
   }
   if (!outcome.suspects.empty()) {
     table.push_back({"suspects", describe_suspects(outcome.suspects)});

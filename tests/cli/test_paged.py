@@ -296,3 +296,12 @@ def test_a_synthetic_database_can_be_paged(octopir, scheme):
     shown = run_deck(octopir, deck)
     assert "in 175 blocks" in shown
     assert "record 699: 1000 B, verified against the database" in shown
+
+
+def test_a_deck_draws_records_that_fit_in_what_it_fetches(octopir):
+    pack_paged(octopir, b"short\n" + (b"x" * 200 + b"\n") * 50, "--split", 64)
+    deck = 'database.path = "db.h5"\nscheme.name = "chor"\n'
+    assert "record 0: 5 B, verified" in run_deck(octopir, deck)
+    (octopir.directory / "results.h5").unlink()
+    shown = run_deck(octopir, deck + "query.indices = [7]", status=2)
+    assert "record 7: longer than query.max_bytes" in shown

@@ -1,24 +1,21 @@
-"""The paged layout beside version 1: size, packing, a lookup with inspire, and updates.
+"""The paged layout beside version 1: size, packing and updates.
 
-    python3 tests/speed/paged.py [--directory DIR] [pack] [lookup] [update]
+    python3 tests/speed/paged.py [--directory DIR] [pack] [update]
 
-`pack` packs 0.2 and 2 million `SHA1:count` lines in both layouts, and `lookup` asks the larger.
+`pack` packs 0.2 and 2 million `SHA1:count` lines in both layouts.
 `update` puts 1,000 keys into 1 GiB, which takes 5 GiB of disk. It takes the program from OCTOPIR.
 """
 
 import argparse
 import json
-import operator
 import os
 import random
 import re
-import statistics
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-import h5py
 from pack import MIB, PROGRAM, grow
 
 LIST = ["--format", "lines", "--key", "1", "--separator", ":"]
@@ -49,44 +46,17 @@ def info(path):
     return json.loads(run("info", path, "--json")[3])
 
 
-def hashes(keys):
-    path = Path(f"{keys}.txt")
-    if not path.exists():
-        grow(path, 0, keys)
-    return path
-
-
 def pack():
     print("     keys  layout  file bytes/key  directory  seconds  CPU seconds  peak MiB")
-    for keys in (200_000, 2_000_000):
+    for written, keys in [(0, 200_000), (200_000, 2_000_000)]:
+        grow(Path("list.txt"), written, keys)
         for layout, options in LAYOUTS.items():
-            seconds, cpu, peak, _ = best(3, f"{layout}.h5", "pack", hashes(keys), *options)
+            seconds, cpu, peak, _ = best(3, f"{layout}.h5", "pack", "list.txt", *options)
             shown = info(f"{layout}.h5")
             print(
                 f"{keys:9,}  {layout:6} {shown['file_bytes'] / keys:15.1f}"
                 f" {shown['directory_bytes']:10,} {seconds:8.2f} {cpu:12.2f} {peak / MIB:9.0f}"
             )
-
-
-def lookup():
-    costs = []
-    for layout, options in LAYOUTS.items():
-        if not Path(f"{layout}.h5").exists():
-            run("pack", hashes(2_000_000), *options, "-o", f"{layout}.h5")
-        Path("deck.toml").write_text(
-            f'[database]\npath = "{layout}.h5"\n[scheme]\nname = "inspire"\n'
-            "[run]\nthreads = 1\nrepeat = 21\n"
-        )
-        run("run", "deck.toml", "-o", f"{layout}-results.h5")
-        with h5py.File(f"{layout}-results.h5") as results:
-            (case,) = results["cases"].values()
-            seconds = statistics.median(case["answer_seconds"][...].flat)
-        traffic = sum(info(f"{layout}.h5")["traffic"]["inspire"].values())
-        costs.append((seconds, traffic))
-        print(
-            f"inspire, {layout}: an answer in {seconds * 1e3:.1f} ms, and {traffic:,} bytes moved"
-        )
-    print("ratios: time {:.2f}, traffic {:.2f}".format(*map(operator.truediv, costs[1], costs[0])))
 
 
 def update():
@@ -116,7 +86,7 @@ def update():
 
 
 def main():
-    parts = {part.__name__: part for part in (pack, lookup, update)}
+    parts = {part.__name__: part for part in (pack, update)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--directory", help="for the files (default: the temporary one)")
