@@ -5,6 +5,7 @@
 #include "cli/plan_arguments.hpp"
 #include "cli/plan_views.hpp"
 #include "model/calibration.hpp"
+#include "study/case.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -25,7 +26,13 @@ void declare(const Parser& parser, PlanArguments& a) {
   parser.flag("--json", a.json, "Print JSON");
 }
 
-void check_deck(const fs::path& path, bool force) {
+void check_deck(const fs::path& path, const model::Scenario& scenario, bool force) {
+  if (scenario.keys > 1 && (!scenario.path || scenario.keys > kMaxBatch)) {
+    fail(Status::bad_input,
+         "{}: a deck for --keys needs a database file, and at most {} keys; or leave out -o",
+         path.string(), kMaxBatch);
+  }
+  if (scenario.path) refuse_overwriting(*scenario.path, path);
   check_writable(path);
   std::error_code ignored;
   if (!force && fs::is_regular_file(path, ignored)) {
@@ -45,7 +52,7 @@ model::Plan calibrated_plan(const model::Question& question, bool afresh) {
 
 Status plan(const PlanArguments& arguments) {
   const model::Question question = arguments.asked.question();
-  if (arguments.deck) check_deck(*arguments.deck, arguments.force);
+  if (arguments.deck) check_deck(*arguments.deck, question.scenario, arguments.force);
   const model::Plan plan = calibrated_plan(question, arguments.recalibrate);
   const PlanView view{question.scenario, plan};
   print(arguments.json ? view.as_json() : view.as_text());

@@ -10,6 +10,7 @@
 #include "mpi/threads.hpp"
 #include "schemes/choice.hpp"
 #include "store/database.hpp"
+#include "study/case.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -23,6 +24,7 @@ constexpr u64 kUsualBlockBytes = 4 * kKiB;
 void read_database_file(const fs::path& path, model::Scenario& scenario) {
   const Shape shape = open_database(path)->shape();
   scenario.database = {shape.blocks, shape.block_bytes};
+  scenario.path = fs::absolute(path).string();
   scenario.blocks_per_key = layout_of(shape).blocks_per_lookup();
   scenario.paged = layout_of(shape).proves_blocks();
 }

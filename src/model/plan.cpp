@@ -55,6 +55,20 @@ Settings settings_for(const SchemeType& type, const Settings& options) {
   return settings;
 }
 
+std::string database_section(const Scenario& scenario) {
+  if (scenario.path) return fmt::format("path = {}\n", Value{*scenario.path}.as_toml());
+  return fmt::format("records = {}\nrecord_bytes = {}\n", scenario.database.count,
+                     scenario.database.bytes);
+}
+
+/// One pass: for a client's list of keys, or else for a batch of single lookups.
+std::string query_section(const Estimate& made, const Scenario& scenario) {
+  if (scenario.keys > 1) {
+    return fmt::format("random = {0}\nbatch = {0}\ntogether = true\n", scenario.keys);
+  }
+  return made.batch > 1 ? fmt::format("random = {0}\nbatch = {0}\n", made.batch) : "random = 1\n";
+}
+
 bool has_batches(const Scenario& scenario) {
   return scenario.keys * scenario.blocks_per_key * scenario.batch.value_or(1) > 1 ||
          scenario.targets.lookups_per_second;
@@ -114,7 +128,6 @@ std::string deck_of(const Candidate& candidate, const Scenario& scenario) {
   const Estimate& made = candidate.estimate;
   const u64 ranks =
       made.sizing.cluster ? candidate.profile.servers * made.ranks_per_server : scenario.ranks;
-  const u64 records = made.batch * scenario.keys;
   std::string options;
   for (const auto& [key, setting] : candidate.settings.all()) {
     if (key == "scheme.name" || (key == kInsecureKey && !candidate.insecure())) continue;
@@ -124,14 +137,11 @@ std::string deck_of(const Candidate& candidate, const Scenario& scenario) {
 # Predicted: {} on the server, and {} end to end.
 
 [database]
-records = {}
-record_bytes = {}
-
+{}
 [scheme]
 name = "{}"
 {}
 [query]
-random = {}
 {}
 [run]
 threads = {}
@@ -140,9 +150,8 @@ repeat = 3
 )",
                      counted(ranks, "rank"), scenario.network.down_mbits, scenario.network.up_mbits,
                      human_seconds(made.seconds.evaluate), human_seconds(candidate.total()),
-                     scenario.database.count, scenario.database.bytes, candidate.profile.name,
-                     options, records, records > 1 ? fmt::format("batch = {}\n", records) : "",
-                     scenario.threads);
+                     database_section(scenario), candidate.profile.name, options,
+                     query_section(made, scenario), scenario.threads);
 }
 
 }  // namespace octopir::model

@@ -63,7 +63,8 @@ using ScanRatesOf = std::function<std::vector<ScanRate>(Scan)>;
 Plan make_plan(const Question& question, const RatesOf& rates_of,
                const ScanRatesOf& scan_rates_of = {});
 
-/// A deck that measures the candidate on a synthetic database of the scenario's shape.
+/// A deck that measures the candidate on the scenario's file, or else on a synthetic database of
+/// its shape.
 std::string deck_of(const Candidate& candidate, const Scenario& scenario);
 
 }  // namespace octopir::model

@@ -16,6 +16,7 @@ struct Targets {
 
 struct Scenario {
   Blocks database;
+  std::optional<std::string> path;  ///< absolute, if it is a file
   u64 blocks_per_key = 1;
   bool paged = true;  ///< so that a lookup of many keys may use a batch code
 

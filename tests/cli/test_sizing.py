@@ -2,6 +2,7 @@
 
 import json
 
+import h5py
 import pytest
 
 TERABYTE = ("1TB", "--scheme", "dpf", "--device", "cpu")
@@ -100,6 +101,17 @@ def test_a_database_file_gives_its_shape(octopir, plan, tmp_path):
     assert made["ranks"] == 2
 
 
+def test_the_deck_for_a_list_of_keys_moves_the_planned_bytes(octopir, plan, tmp_path):
+    (tmp_path / "t.csv").write_text("k,v\n" + "".join(f"{i},{i:0200}\n" for i in range(9000)))
+    octopir("pack", "t.csv", "--key", "k", "--layout", "paged", "-o", "db.h5")
+    _, dpf = plan("db.h5", "--scheme", "dpf", "--keys", 50, "-o", "list.toml")
+    octopir("run", "list.toml", "--set", "run.repeat=1", "-o", "list.h5")
+    with h5py.File(tmp_path / "list.h5") as results:
+        case = results["cases/0"]
+        moved = case["query_bytes"][0], case["reply_bytes"][0]
+    assert moved == (dpf["query_bytes"], dpf["reply_bytes"])
+
+
 def test_bench_feeds_the_plan(octopir, plan, tmp_path):
     node = json.loads(octopir("bench", "read", "spectra", "--mebibytes", 1, "--json").stdout)
     (tmp_path / "new.json").write_text(json.dumps(node))
@@ -138,6 +150,7 @@ def test_a_bad_machine_file_is_refused(octopir, machine, tmp_path, old, new, wor
         ("1TB --target-ms 9 --ranks 4", "--ranks"),
         ("1TB --device cuda", "needs --machine"),
         ("1TB --threads 4096", "--machine"),
+        ("1TB --keys 8 -o list.toml", "needs a database file"),
         ("1TB --machine missing.json", "missing.json"),
     ],
 )
