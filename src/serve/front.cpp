@@ -115,6 +115,9 @@ Front::Batch Front::next_batch(const std::function<bool()>& wake) {
     batch.serial = job.version->serial;
     batch.orders.push_back(&job.order);
   }
+  if (ranks_ > 1 && !jobs_.empty() && jobs_.front().order.coded_size == 0) {
+    batch.forecast = queue_.forecast(jobs_.front().version);
+  }
   clock_.lap();
   return batch;
 }

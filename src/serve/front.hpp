@@ -40,6 +40,7 @@ class Front {
   struct Batch {
     u64 serial = 0;  ///< of the version that all of it is for
     std::vector<const Wire::Order*> orders;
+    Forecast forecast;  ///< of the batch after it, where there are ranks to send it to
   };
 
   /// The batch that is still unanswered, or else the next. An empty one if `wake()` comes first.

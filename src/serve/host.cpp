@@ -63,24 +63,41 @@ const Profile& Host::form(u64 coded_size) const {
   return coded_size > 0 ? coded_.at(coded_size) : profile();
 }
 
-std::vector<Bytes> Host::answer(std::span<const Wire::Order* const> orders) {
+std::vector<Bytes> Host::answer(std::span<const Wire::Order* const> orders, Forecast forecast) {
+  struct Plan {
+    u64 queries = 0;
+    u64 coded_size = 0;
+    bool sent_ahead = false;
+  } plan;
   std::vector<Query> queries;
-  ranks_.on_leader([&] {
+  ranks_.agree([&] {
+    if (orders.empty()) return;
+    plan.coded_size = orders.front()->coded_size;
+    plan.sent_ahead =
+        std::ranges::equal(orders, std::exchange(sent_ahead_, {}), {}, &Wire::Order::seal);
     for (const Wire::Order* order : orders) {
+      plan.queries += order->queries.size();
+      if (plan.sent_ahead) continue;
       queries.insert(queries.end(), order->queries.begin(), order->queries.end());
     }
   });
-  const auto [count, coded_size] = ranks_.announce(
-      std::array<u64, 2>{queries.size(), orders.empty() ? 0 : orders.front()->coded_size});
+  plan = ranks_.announce(plan);
 
-  const u64 step = queries_weighing(pass_weight_, coded_size, *wire_);
+  const u64 step = queries_weighing(pass_weight_, plan.coded_size, *wire_);
+  const auto pass_from = [&](u64 first) -> std::span<const Query> {
+    if (first >= plan.queries) return forecast.queries;
+    if (first >= queries.size()) return {};
+    return std::span(queries).subspan(first, std::min<u64>(step, queries.size() - first));
+  };
+  const Profile& asked = form(plan.coded_size);
   std::vector<Reply> replies;
-  for (u64 first = 0; first < count; first += step) {
-    const Range mine = Range{first, first + step}.overlap({0, queries.size()});
-    const auto pass =
-        mine.empty() ? std::span<Query>() : std::span(queries).subspan(first, mine.size());
-    std::ranges::move(load().answer(pass, form(coded_size)).replies, std::back_inserter(replies));
+  for (u64 first = 0; first < plan.queries; first += step) {
+    const std::span<const Query> next = pass_from(first + step);
+    Answer pass = first > 0 || plan.sent_ahead ? load().answer_next(asked, next)
+                                               : load().answer(pass_from(0), asked, next);
+    std::ranges::move(pass.replies, std::back_inserter(replies));
   }
+  sent_ahead_ = std::move(forecast.seals);
 
   std::vector<Bytes> messages;
   ranks_.on_leader([&] {

@@ -8,6 +8,12 @@
 
 namespace octopir {
 
+/// The plain queries of the orders that are likely to be answered next, in one pass.
+struct Forecast {
+  std::vector<Digest> seals;  ///< of the orders
+  std::vector<Query> queries;
+};
+
 /// All but the accessors and `objection_to` is collective, and fails with a SharedError.
 class Host {
  public:
@@ -30,8 +36,9 @@ class Host {
   Publication publish();
 
   /// The leader's orders, all of one form, in as few passes over the database as `query.batch`
-  /// allows. It gets a reply message for each.
-  std::vector<Bytes> answer(std::span<const Wire::Order* const> orders);
+  /// allows. It gets a reply message for each. The queries of each pass travel to the ranks during
+  /// the pass before it. So do those of the `forecast`, which are sent again if it proves wrong.
+  std::vector<Bytes> answer(std::span<const Wire::Order* const> orders, Forecast forecast = {});
 
   /// Why the scheme refuses these queries, if it does. It reads nothing of the database.
   std::optional<std::string> objection_to(const Wire::Order& order) const;
@@ -47,6 +54,7 @@ class Host {
   u64 pass_weight_ = 0;
   Resources resources_;
   std::optional<Answerer> answerer_;
+  std::vector<Digest> sent_ahead_;  ///< the seals of the last forecast, on the leader
 };
 
 }  // namespace octopir

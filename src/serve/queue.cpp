@@ -35,7 +35,7 @@ std::vector<Job> Queue::take(const std::function<bool()>& wake) {
   arrival_.wait_until(lock, expected_by_, [&] { return jobs_.size() >= expected_; });
   std::vector<Job> batch;
   while (batch.empty() && !(jobs_.empty() && wake())) {
-    arrival_.wait_for(lock, 100ms, [&] { return !jobs_.empty(); });
+    arrival_.wait_for(lock, 25ms, [&] { return !jobs_.empty(); });
     expire_locked();
     batch = take_locked();
   }
@@ -68,6 +68,21 @@ std::vector<Job> Queue::take_locked() {
     job = jobs_.erase(job);
   }
   return batch;
+}
+
+Forecast Queue::forecast(const HeldVersion& version) const {
+  const std::lock_guard lock(mutex_);
+  const auto differs = [&](const Job& job) {
+    return job.version != version || job.is_list() || job.order.coded_size != 0;
+  };
+  Forecast next;
+  if (jobs_.size() < limits_.batch || std::ranges::any_of(jobs_, differs)) return next;
+  for (u64 i = 0; i < limits_.batch; ++i) {
+    const Wire::Order& order = jobs_[i].order;
+    next.seals.push_back(order.seal);
+    next.queries.insert(next.queries.end(), order.queries.begin(), order.queries.end());
+  }
+  return next;
 }
 
 void Queue::expire() {

@@ -8,6 +8,7 @@
 
 #include "base/stopwatch.hpp"
 #include "net/http_server.hpp"
+#include "serve/host.hpp"
 #include "serve/version.hpp"
 #include "serve/weight.hpp"
 
@@ -39,9 +40,13 @@ class Queue {
   void add(Job job);
 
   /// Waits for the next batch, which is for one version and form, and leaves out jobs that were
-  /// abandoned. Returns an empty one when there is no job and `wake()`, which is asked ten times a
-  /// second.
+  /// abandoned. Returns an empty one when there is no job and `wake()`, which is asked forty times
+  /// a second.
   std::vector<Job> take(const std::function<bool()>& wake);
+
+  /// What `take` will give next if nothing leaves the queue meanwhile, provided that is a full
+  /// batch of single lookups for `version`. Later arrivals cannot join such a batch.
+  Forecast forecast(const HeldVersion& version) const;
 
   /// Refuses the jobs that have waited too long.
   void expire();

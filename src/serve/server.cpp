@@ -73,7 +73,7 @@ class Loop {
 
   void answer(Host& host) {
     try {
-      std::vector<Bytes> replies = host.answer(batch_.orders);
+      std::vector<Bytes> replies = host.answer(batch_.orders, std::move(batch_.forecast));
       if (front_ != nullptr) front_->deliver(std::move(replies));
     } catch (const SharedError& error) {
       bool explained = false;

@@ -125,6 +125,18 @@ def test_a_batch_survives_its_bad_members_and_a_drain(octopir, servers, tmp_path
     assert server.process.wait(60) == 0
 
 
+def test_batches_that_travel_ahead_get_their_own_replies(servers):
+    server, client = start_chor(servers, "--set", "query.batch=2", ranks=3)
+    queries = [client.queries(index)[0] for index in range(9)]
+    expected = [server.request("/v1/answer", query) for query in queries]
+    assert len(set(expected)) == len(queries)
+    with Frozen(server, queries[0]) as frozen:
+        connections = [frozen.add(query) for query in queries]
+        connections.pop(4).close()  # so that one forecast is wrong
+        del expected[4]
+    assert [response_on(connection) for connection in connections] == expected
+
+
 def test_idle_ranks_sleep_and_a_late_query_is_refused(servers):
     def seconds_used(pid):
         fields = Path(f"/proc/{pid}/stat").read_text().rsplit(")")[-1].split()
