@@ -292,4 +292,10 @@ def test_a_download_may_outlast_the_timeout_while_it_flows(octopir, servers):
         parts = [content[at : at + step] for at in range(0, len(content), step)]
         return status, parts if "/hint/" in path else content
 
+    def dripping(path, body):
+        status, content = server.request(path, body)
+        return status, [b""] * 60 + [content] if "/hint/" in path else content
+
+    stalled = ("info", servers.stand_in(dripping).url, "--check", "--timeout", 5)
+    assert "check the server and --timeout" in octopir.refuses(*stalled, status=4)
     octopir("info", servers.stand_in(slowly).url, "--check", "--timeout", 5)

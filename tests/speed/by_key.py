@@ -2,8 +2,8 @@
 """Compares a lookup by key in the paged layout with one in version 1, on the same SHA1:count lines.
 
 Two servers of one thread take turns to answer fresh queries, one at a time. A time is the median of
-what the server's own metrics give for a pass. Traffic is both messages, whole. Every reply is decoded
-and compared with its line.
+what the server's own metrics give for a pass. Traffic is both messages, whole. Every reply is
+decoded and compared with its line.
 """
 
 import argparse
