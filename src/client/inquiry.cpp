@@ -175,7 +175,9 @@ void Session::require_possible(const Inquiry& inquiry) const {
 
 LookupResults Session::finish(const Inquiry& inquiry, std::vector<Arrival> arrivals,
                               const Warn& warn) const {
-  require_possible(inquiry);
+  // Where pages prove themselves, a lie comes first, and so ends every lookup in the same way.
+  const bool proven = layout_of(terms_->head.shape()).proves_blocks();
+  if (!proven) require_possible(inquiry);
   const Profile& profile = terms_->scheme.profile;
   Inbox inbox(*terms_, inquiry.retrieval_);
   std::set<u64> asked;
@@ -206,12 +208,13 @@ LookupResults Session::finish(const Inquiry& inquiry, std::vector<Arrival> arriv
                     profile.servers, profile.name, profile.replies_needed));
   }
   if (missing.size() > failures.size()) warn(absence_of(missing));
-  if (left < profile.servers && left == profile.replies_needed &&
-      !layout_of(terms_->head.shape()).proves_blocks()) {
+  if (left < profile.servers && left == profile.replies_needed && !proven) {
     warn("with no reply to spare, a server that lies could go unnoticed");
   }
 
   LookupResults results = inquiry.retrieval_.decode(inbox.replies);
+  const auto sound = [](const Fetched& fetched) { return fetched.problem.empty(); };
+  if (proven && std::ranges::any_of(results.fetched, sound)) require_possible(inquiry);
   for (const u64 server : results.suspects) {
     warn(fmt::format("{}: a wrong reply from server {}, which was left out", inbox.origins[server],
                      server));

@@ -32,8 +32,8 @@ std::vector<std::string> tokens_in(const RemoteOptions& options, u64 urls) {
 
 /// Asks for the rest of a download for as long as each try gets further. A download is the same for
 /// every client, so asking again tells nothing.
-void resume(const HttpClient& client, HttpRequest request, Patience patience,
-            const std::string& activity, HttpResult& result) {
+void fetch_rest(const HttpClient& client, HttpRequest request, Patience patience,
+                const std::string& activity, HttpResult& result) {
   for (u64 tries = 0; result.failure && tries < kMostResumptions; ++tries) {
     if (result.body.size() <= request.from || result.body.size() >= request.most_bytes) return;
     request.from = result.body.size();
@@ -130,7 +130,7 @@ std::vector<Arrival> Remote::carry(const Errands& errands) {
 
   std::vector<Arrival> arrivals;
   for (HttpResult& result : client_.exchange(requests, patience, activity)) {
-    if (errands.seal) resume(client_, requests[arrivals.size()], patience, activity, result);
+    if (errands.seal) fetch_rest(client_, requests[arrivals.size()], patience, activity, result);
     const u64 server = errands.list[arrivals.size()].server;
     Arrival& arrival = arrivals.emplace_back(Arrival{.origin = endpoints_[server].url.text,
                                                      .server = server,

@@ -15,7 +15,7 @@ from servers import Servers
 from test_messages import ask, flip, small_options
 
 TABLE = b'code,country,note\nfr,France,"a, b"\nse,Sverige,\nse,Sweden,"""x"""\n'
-GOLDEN_TABLE = b"code,square\n" + b"".join(b"%d,%d\n" % (i, i * i) for i in range(700))
+SQUARES = b"code,square\n" + b"".join(b"%04d,%d\n" % (i, i * i) for i in range(700))
 LONG = random.Random(1).randbytes(5000)
 
 
@@ -180,17 +180,18 @@ def test_max_bytes_alone_sets_what_servers_see(octopir, servers):
 @pytest.mark.parametrize("scheme", ["chor", "dpf"])
 def test_a_forged_reply_exits_with_3_whatever_was_asked(octopir, servers, scheme):
     """tests/unit/client tries every region of a reply."""
-    pack_table(octopir, table=GOLDEN_TABLE)
+    pack_table(octopir, "--key-type", "hex", table=SQUARES)
     server = servers.start("db.h5", "--scheme", scheme)
     route = "/v2/answer/" + Offer(server.request("/v2/terms")[1]).digest.hex()
     honest = servers.relay(server)
+    assert "hexadecimal" in octopir.refuses("get", honest.url, server.url, "--key", "no digits")
     for at in 0, 32, 40, 48, 64, -1:
 
         def forged(reply, at=at):
             return seal(b"R", reply[24:88], flip(reply[88:-32] + b"-", at - (at < 0))[:-1], 2)
 
         liar = servers.relay(server, route, forged)
-        for key in "1", "699", "absent":
+        for key in "0699", "abcd", "no digits":
             assert not octopir("get", honest.url, liar.url, "--key", key, status=3).stdout
         assert [path for path, _ in liar.seen] == ["/v1/terms", route] * 3
 
