@@ -8,7 +8,8 @@ namespace octopir {
 /// What one pass takes, unless `query.batch` says otherwise.
 inline constexpr u64 kUsualPassWeight = 64;
 
-/// A coded query of either size costs about four lone lookups, and so do 32 that share a pass.
+/// A coded query of either size takes the time of about four lone lookups, which is about half
+/// that of a pass of 64.
 inline constexpr u64 kCodedWeight = 32;
 
 inline u64 weight_of(const Wire::Order& order, const Wire& wire) {

@@ -15,7 +15,7 @@ namespace octopir::test {
 namespace {
 
 constexpr u64 kPageBytes = 4 * kKiB;
-constexpr int kRepeats = 7;
+constexpr int kRepeats = 21;
 
 Parts answer(const Profile& profile, std::span<const Query> batch, ByteView payload) {
   const Range rows{0, profile.stages.front().rows};
