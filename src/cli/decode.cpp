@@ -55,6 +55,7 @@ Status decode(const DecodeArguments& arguments) {
   if (targets.front().line > 0) {
     write_key_list(arguments.output, session.directory(), targets, results.fetched);
   } else {
+    warn_of_count_in_key(session.terms().head.shape(), targets.front(), results.fetched.front());
     arguments.output.write(std::move(results).record());
   }
   return Status::done;

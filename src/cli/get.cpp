@@ -46,6 +46,7 @@ void write_answers(const GetArguments& arguments, const Directory& directory,
                    std::span<const Target> targets, std::span<const Fetched> all) {
   if (arguments.record.keys_from) return write_key_list(arguments.output, directory, targets, all);
   const Fetched& fetched = all.front();
+  warn_of_count_in_key(directory.shape(), targets.front(), fetched);
   if (arguments.json && fetched.problem.empty() && fetched.too_long.empty()) {
     arguments.output.write(bytes_of(record_json(directory, targets.front(), fetched)));
   }

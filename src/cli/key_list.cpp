@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cli/record_json.hpp"
 #include "pack/text_input.hpp"
+#include "pack/values.hpp"
 
 namespace octopir::cli {
 namespace {
@@ -25,7 +26,11 @@ bool has_outer_space(std::string_view key) {
   return at_an_end(" ") || at_an_end("\u00A0");
 }
 
+constexpr Oddity kHashAndCount{is_hash_and_count,
+                               "seems to be a hash and a count; give the hash alone"};
+
 constexpr Oddity kOddities[]{
+    kHashAndCount,
     {has_outer_space, "starts or ends with a space, which counts as part of it"},
     {[](std::string_view key) { return key.find('\t') != std::string_view::npos; },
      "has a tab; the whole line is the key, so give one column only"},
@@ -35,18 +40,16 @@ constexpr Oddity kOddities[]{
      "is not UTF-8; if the list has another encoding, name it with --encoding"}};
 
 /// Such a key would otherwise pass for one that is not in the database.
-void warn_of_odd_absences(std::span<const Target> targets, std::span<const Fetched> fetched) {
-  for (const Oddity& oddity : kOddities) {
-    std::vector<u64> lines;
-    for (u64 i = 0; i < targets.size(); ++i) {
-      const Target& target = targets[i];
-      if (!fetched[i].found && oddity.holds(target.key.value_or(""))) lines.push_back(target.line);
-    }
-    if (lines.empty()) continue;
-    warn(fmt::format(
-        "the key on line {} is absent, and {}{}", lines.front(), oddity.what,
-        lines.size() > 1 ? fmt::format(" ({} like it)", counted(lines.size() - 1, "other")) : ""));
+void warn_of_absences(const Oddity& oddity, std::span<const Target> targets,
+                      std::span<const Fetched> fetched) {
+  std::vector<const Target*> odd;
+  for (u64 i = 0; i < targets.size(); ++i) {
+    if (!fetched[i].found && oddity.holds(targets[i].key.value_or(""))) odd.push_back(&targets[i]);
   }
+  if (odd.empty()) return;
+  warn(fmt::format(
+      "{} is absent, and {}{}", odd.front()->name(), oddity.what,
+      odd.size() > 1 ? fmt::format(" ({} like it)", counted(odd.size() - 1, "other")) : ""));
 }
 
 }  // namespace
@@ -90,6 +93,11 @@ void read_numerals_as_indices(std::span<Target> targets, const Header& header) {
   }
 }
 
+void warn_of_count_in_key(const Shape& shape, const Target& target, const Fetched& fetched) {
+  if (!shape.key_rule.hex || !fetched.problem.empty()) return;
+  warn_of_absences(kHashAndCount, {&target, 1}, {&fetched, 1});
+}
+
 void write_key_list(const Output& output, const Directory& directory,
                     std::span<const Target> targets, std::span<const Fetched> fetched) {
   require_sound(targets, fetched);
@@ -101,7 +109,7 @@ void write_key_list(const Output& output, const Directory& directory,
                          fetched[i]);
   }
   output.write(bytes_of(lines));
-  warn_of_odd_absences(targets, fetched);
+  for (const Oddity& oddity : kOddities) warn_of_absences(oddity, targets, fetched);
   for (const Fetched& one : fetched) {
     if (!one.too_long.empty()) fail(Status::bad_input, "{}", one.too_long);
   }
