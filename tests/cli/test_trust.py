@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 
 import pytest
-from independent_client import Offer, signature_message, signed_text
+from independent_client import Message, Offer, seal, signature_message, signed_text
 from servers import Servers
 from test_messages import ask, edit, flip, pack_records
 
@@ -147,6 +147,27 @@ def test_only_a_valid_signature_is_taken_or_remembered(octopir, tmp_path):
     publish(octopir)
     replies = ask(octopir, "--key", "fr", *TRUST, "--digest", offer.digest.hex())
     assert octopir("decode", "q/secret", *replies).stdout == b"fr,France 2\n"
+
+
+def test_no_forged_head_or_directory_passes_for_the_true_one(octopir, tmp_path):
+    """Every seal is made again, as a server that lies would."""
+    sign(octopir)
+    offer = Offer(publish(octopir))
+    directory = Message(offer.after, b"B", 2)
+
+    def query(head, body, **expected):
+        forged = seal(b"B", offer.subject, body, 2)
+        offer.fields = fields.replace(offer.head, head).replace(directory.seal, forged[-32:])
+        (tmp_path / "public").write_bytes(offer.terms(offer.signature) + forged + directory.after)
+        return octopir("query", "public", "--key", "fr", *TRUST, "-o", "q", **expected)
+
+    fields = offer.fields
+    for at in range(8, len(offer.head), 8):
+        query(flip(offer.head, at), directory.left, status=2)
+    for at in 0, 8, len(directory.left) - 1:  # a seed, a root and a column's name
+        assert "match its digest" in query(offer.head, flip(directory.left, at), status=2).error
+    assert not (tmp_path / "q").exists()
+    query(offer.head, directory.left)
 
 
 def test_a_client_remembers_versions_and_names(octopir, servers, tmp_path):
