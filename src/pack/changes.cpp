@@ -83,9 +83,10 @@ Findings read_puts(const DatabaseFile& old, const Recipe& recipe, const UpdateOp
   });
   if (!columns.empty() && read.columns != columns) {
     fail(Status::bad_input,
-         "{} has the columns {}, and {} has {}; give it the same header, or give --no-header",
-         options.input.string(), listed_excerpts(read.columns), old.origin(),
-         listed_excerpts(columns));
+         "{} has {}, and {} has {}; give it the same header, or give --no-header",
+         options.input.string(),
+         read.columns.empty() ? "no header" : "the columns " + listed_excerpts(read.columns),
+         old.origin(), listed_excerpts(columns));
   }
   return std::move(read.findings);
 }

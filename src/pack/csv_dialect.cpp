@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "layout/key_form.hpp"
 #include "pack/csv_header.hpp"
 #include "pack/csv_separator.hpp"
 #include "pack/options.hpp"
@@ -29,6 +30,21 @@ const SampleRow& stated_header(const Sample& sample, u64 line, const std::string
   }
   fail(Status::bad_input, "line {} of {} is empty, missing or no whole row; check --header-row",
        line, name);
+}
+
+/// No column is called by a hash or by an address. Version 1 goes on taking such a row for the
+/// header, or its digests would change.
+bool is_plainly_data(const SampleRow& row, char separator, const PackOptions& options) {
+  constexpr u64 kFewestDigits = 6;  // "add" and "e164" are names
+  if (!is_paged(options) || options.keys.empty() || key_name(options)) return false;
+  if (is_blank_separator(separator) && is_ip_address(row.fields[0])) return true;
+  const auto is_hex_key = [&](const std::string& key) {
+    const u64 column = column_number(key).value_or(1) - 1;
+    std::string form;
+    return column < row.size() && paged::put_key_form({.hex = true}, row.fields[column], form) &&
+           form.size() >= kFewestDigits;
+  };
+  return options.key_type == "hex" && std::ranges::any_of(options.keys, is_hex_key);
 }
 
 void tell_of_header(const Sample& sample, const HeaderGuess& guess, const std::string& name) {
@@ -103,7 +119,11 @@ Dialect find_dialect(std::span<const Line> lines, const std::string& name,
   } else if (has_header(options)) {
     guess = guess_header(sample, key_name(options));
     if (guess.row == nullptr) return dialect;  // reading it will show why there is no row
-    header = *guess.row;
+    if (is_plainly_data(*guess.row, dialect.syntax.separator, options)) {
+      guess = {};
+    } else {
+      header = *guess.row;
+    }
     // Any row of data may have words where the others have numbers, and its key would be lost.
     if (!options.keys.empty() && !key_name(options)) guess.is_sure = false;
   }

@@ -18,7 +18,7 @@ class RowSink {
         visit_(visit) {}
 
   /// The row ends in line `last_line`.
-  void add(const Row& row, u64 last_line);
+  void add(Row row, u64 last_line);
 
   u64 rows() const { return rows_; }
 
@@ -29,6 +29,9 @@ class RowSink {
   LineTally tally;
 
  private:
+  /// Those that are not empty, unless all are.
+  std::span<const RowKey> filled(std::span<const RowKey> keys);
+
   std::string name_;
   bool may_have_comments_;
   bool is_paged_;
@@ -36,6 +39,7 @@ class RowSink {
   const VisitRow& visit_;
   u64 rows_ = 0;
   std::optional<std::string> first_key_;
+  std::vector<RowKey> filled_;
 };
 
 RowsRead read_table_rows(const PackOptions& options, InputFormat format, const VisitRow& visit);

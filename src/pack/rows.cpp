@@ -1,5 +1,8 @@
 #include "pack/rows.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "base/text.hpp"
 #include "pack/input.hpp"
 #include "pack/odd_keys.hpp"
@@ -7,7 +10,18 @@
 
 namespace octopir {
 
-void RowSink::add(const Row& row, u64 last_line) {
+// A column that not every row fills would otherwise gather all the others under the empty key. That
+// record would set the size of the blocks, and a put of one such row would replace them all.
+std::span<const RowKey> RowSink::filled(std::span<const RowKey> keys) {
+  const auto is_filled = [](const RowKey& key) { return !key.value.empty(); };
+  if (std::ranges::all_of(keys, is_filled)) return keys;
+  filled_.clear();
+  std::ranges::copy_if(keys, std::back_inserter(filled_), is_filled);
+  return filled_.empty() ? keys.first(1) : std::span<const RowKey>(filled_);
+}
+
+void RowSink::add(Row row, u64 last_line) {
+  if (is_paged_) row.keys = filled(row.keys);
   if (row.text.size() > kMaxRecordBytes) {
     fail(Status::bad_input, "line {} of {} starts a row over the limit of {}; split it", row.line,
          name_, human_bytes(kMaxRecordBytes));

@@ -19,6 +19,7 @@ struct Row {
   u64 line = 0;           ///< where it starts in the input
 
   /// One for each of the options' keys, and then any further names of a line of a hosts file.
+  /// An empty one is left out if the row has another.
   std::span<const RowKey> keys;
 };
 

@@ -49,7 +49,7 @@ std::vector<std::string> StoredRows::key_fields(std::string_view row) const {
 std::vector<std::string> StoredRows::keys_of(std::string_view row) const {
   std::vector<std::string> forms;
   for (const std::string& field : key_fields(row)) {
-    if (!put_key_form(rule_, field, forms.emplace_back())) forms.pop_back();
+    if (std::string form; !field.empty() && put_key_form(rule_, field, form)) forms.push_back(form);
   }
   return forms;
 }

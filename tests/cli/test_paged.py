@@ -75,6 +75,29 @@ def test_a_count_is_never_taken_for_part_of_a_hash(octopir, tmp_path):
     assert "--separator :" in said
 
 
+def test_a_key_with_its_count_is_not_quietly_absent(octopir):
+    lines = hash_lines(3)
+    pack_paged(octopir, b"".join(lines), *HASH_LIST)
+    said = "is absent, and seems to be a hash and a count"
+    get = ("get", "db.h5", "--scheme", "trivial")
+    assert said in octopir(*get, "--key", lines[0].decode().strip(), status=1).error
+    assert f"line 1 {said}" in octopir(*get, "--keys-from", "-", stdin=b"".join(lines)).error
+    assert said not in octopir(*get, "--key", "0" * 40, status=1).error
+
+
+def test_a_hash_or_an_address_is_never_taken_for_a_header(octopir):
+    lines = hash_lines(3)
+    options = ("--key", 1, "--separator=:", "--key-type", "hex")
+    rows = {line[:40].lower(): line.replace(b":", b",") for line in lines}
+    bare = pack_paged(octopir, b"".join(lines), *options)
+    assert (bare.records, bare.columns) == (rows, [])
+    headed = pack_paged(octopir, b"e164:count\n" + b"".join(lines), *options)
+    assert (headed.records, headed.columns) == (rows, ["e164", "count"])
+    hosts = b"127.0.0.1 localhost\n0.0.0.0 a.example\n"
+    read = pack_paged(octopir, hosts, "--key", 2, "--separator", "whitespace")
+    assert set(read.records) == {b"localhost", b"a.example"}
+
+
 def test_text_is_compared_in_nfc_and_folded_in_every_script(octopir):
     words = ["cafe\u0301", "Straße", "ΟΔΥΣΣΕΎΣ", "ՀԱՅԵՐԵՆ", "\u1112\u1161\u11ab", "𐐀𐐁", "ᾼ\u0301"]
     text = "".join(word + "\n" for word in words).encode()

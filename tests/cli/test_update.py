@@ -102,6 +102,17 @@ def test_a_row_goes_from_under_all_of_its_keys(octopir, form):
     assert "removed 1 row whose first key is not put" in new.error
 
 
+@pytest.mark.parametrize("key_type", ["text", "hex"])
+def test_rows_do_not_share_a_key_that_they_lack(octopir, key_type):
+    options = ("--format", "csv", "--key", "x", "--key", "y", "--key-type", key_type)
+    old = pack_paged(octopir, b"x,y\n1,\n2,\n,3\n4,5\n", *options)
+    kept = {b"1": b"1,\n", b"2": b"2,\n"}
+    assert old.records == kept | {b"3": b",3\n", b"4": b"4,5\n", b"5": b"4,5\n"}
+    new = update(octopir, put=b"x,y\n4,\n,3\n")
+    assert new.records == kept | {b"3": b",3\n", b"4": b"4,\n"}
+    assert "warning" not in new.error
+
+
 def test_the_names_of_a_hosts_line_go_one_by_one(octopir):
     line = b"0.0.0.0 a.example b.example\n"
     pack_paged(octopir, line, "--format", "lines", "--key", 2, "--separator", "whitespace")
