@@ -1,6 +1,7 @@
 #include "engine/memory.hpp"
 
 #include "engine/routing/itinerary.hpp"
+#include "engine/shard.hpp"
 #include "engine/share.hpp"
 
 namespace octopir {
@@ -67,7 +68,9 @@ RankMemory rank_memory(const Profile& profile, u64 ranks, u64 batch, u64 threads
                        u64 shard_memory_bytes) {
   const Split split = best_split(profile, ranks, shard_memory_bytes);
   const u64 prepared = rows_of(profile.stages.back(), 0, ranks).size() * profile.prepared_row_bytes;
+  const Share share = split.share_of(profile.stages.front(), 0);
   return {
+      .shard_bytes = Shard::held_bytes(share.rows.size(), share.columns.size(), shard_memory_bytes),
       .answer_bytes = prepared + profile.hint_bytes + answer_bytes(profile, split, batch, threads),
       .setup_bytes = setup_bytes(profile, split, prepared, threads)};
 }

@@ -1,13 +1,14 @@
-// What a rank needs beside its shard, from the profile alone.
+// What a rank needs, from the profile alone.
 #pragma once
 
 #include "schemes/profile.hpp"
 
 namespace octopir {
 
-/// The two are not needed at once, so the peak is the shard, the program and the larger of them.
-/// Both count what the set-up leaves on the rank, and the hint that the leader keeps.
+/// The last two are not needed at once, so the peak is the shard, the program and the larger of
+/// them. Both count what the set-up leaves on the rank, and the hint that the leader keeps.
 struct RankMemory {
+  u64 shard_bytes = 0;   ///< or its buffers, if it streams
   u64 answer_bytes = 0;  ///< with the batch's queries and replies, once each
   u64 setup_bytes = 0;   ///< for loading too
 };

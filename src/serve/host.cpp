@@ -1,7 +1,10 @@
 #include "serve/host.hpp"
 
+#include <numeric>
+
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "engine/memory.hpp"
 #include "protocol/parameters.hpp"
 #include "schemes/batches.hpp"
 #include "schemes/choice.hpp"
@@ -12,7 +15,7 @@ namespace octopir {
 
 Host::Host(const World& world, const fs::path& database, const Settings& settings,
            const std::function<Scheme(const Directory&)>& choose_scheme)
-    : ranks_(world.ranks) {
+    : ranks_(world.ranks), free_bytes_(world.memory_bytes) {
   ranks_.agree([&] { database_.emplace(database); });
   const Digest leaders = ranks_.collect(database_->digest()).front();
   ranks_.agree([&] {
@@ -47,13 +50,36 @@ Host::Host(const World& world, const fs::path& database, const Settings& setting
         return make_scheme(blocks, settings);
       }) {}
 
-const Answerer& Host::load() {
-  if (!answerer_) answerer_.emplace(ranks_, scheme_, *database_, resources_);
-  return *answerer_;
+const Answerer& Host::load(bool makes_hint) {
+  if (answerer_) return *answerer_;
+  const std::optional<Gpu> gpu = claim_gpu(ranks_, scheme_, resources_);
+  require_room(makes_hint, gpu.has_value());
+  return answerer_.emplace(ranks_, scheme_, *database_, resources_.memory_bytes, gpu);
+}
+
+/// Linux kills a process that takes too much, so this is counted beforehand, for one lookup.
+void Host::require_room(bool makes_hint, bool on_gpu) const {
+  Profile mine = profile();
+  if (!makes_hint || !ranks_.leads()) mine.hint_bytes = 0;
+  if (!makes_hint && mine.prepared_row_bytes == 0) mine.setup_stages.clear();
+  const RankMemory memory = rank_memory(mine, ranks_.size(), wire_->queries(), resources_.threads,
+                                        on_gpu ? 0 : resources_.memory_bytes);
+  const u64 own = memory.shard_bytes + std::max(memory.answer_bytes, memory.setup_bytes) +
+                  mine.hint_bytes;  // which is copied into its message
+  const std::vector<u64> all = ranks_.on_this_node().collect(own);
+  const u64 needed = std::reduce(all.begin(), all.end());
+  ranks_.agree([&] {
+    if (needed <= all.size() * free_bytes_) return;
+    fail(Status::environment,
+         "{} would not fit: with {}, it takes {} on a node that has {} free; use more nodes, a "
+         "lower run.memory_bytes or another scheme",
+         database_->origin(), profile().name, human_bytes(needed),
+         human_bytes(all.size() * free_bytes_));
+  });
 }
 
 Publication Host::publish() {
-  const Bytes hint = profile().hint_bytes > 0 ? load().hint() : Bytes{};
+  const Bytes hint = profile().hint_bytes > 0 ? load(/*makes_hint=*/true).hint() : Bytes{};
   Publication made;
   ranks_.on_leader([&] { made = make_publication(*database_, profile(), hint); });
   return made;

@@ -30,7 +30,8 @@ class Host {
   const Resources& resources() const { return resources_; }
   const Wire& wire() const { return *wire_; }
 
-  const Answerer& load();
+  /// Refuses first, with Status::environment, what a node has no memory for.
+  const Answerer& load() { return load(/*makes_hint=*/false); }
 
   /// On the leader. A scheme with a hint takes it from the cache, or computes it.
   Publication publish();
@@ -44,9 +45,12 @@ class Host {
   std::optional<std::string> objection_to(const Wire::Order& order) const;
 
  private:
+  const Answerer& load(bool makes_hint);
+  void require_room(bool makes_hint, bool on_gpu) const;
   const Profile& form(u64 coded_size) const;
 
   Ranks ranks_;
+  u64 free_bytes_;  ///< this rank's share of its node's
   std::optional<DatabaseFile> database_;
   Scheme scheme_;
   std::map<u64, Profile> coded_;  ///< its batch codes, by size

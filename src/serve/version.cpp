@@ -27,8 +27,8 @@ u64 expiry_of(const DatabaseFile& database) {
 }  // namespace
 
 HeldVersion make_version(Host& host, u64 serial) {
+  Publication publication = host.publish();  // first, so that a hint's memory is counted
   host.load();
-  Publication publication = host.publish();
   HeldVersion made;
   host.ranks().on_leader([&] {
     const DatabaseFile& database = host.database();

@@ -2,8 +2,6 @@
 
 #include "base/text.hpp"
 #include "engine/memory.hpp"
-#include "engine/shard.hpp"
-#include "engine/split.hpp"
 
 namespace octopir {
 namespace {
@@ -13,16 +11,11 @@ constexpr u64 kProgramBytes = 34 * kMiB;
 
 /// What one rank holds for its server.
 u64 server_bytes(const Case& job) {
-  const Profile& profile = job.scheme.profile;
   const Resources& allowed = job.resources();
-  const u64 ranks = job.placement.ranks_per_server();
-  const Share share =
-      best_split(profile, ranks, allowed.memory_bytes).share_of(profile.stages.front(), 0);
   const Batching pass = job.batching(job.batch);
-  const RankMemory beside =
-      rank_memory(pass.profile, ranks, pass.queries, allowed.threads, allowed.memory_bytes);
-  return Shard::held_bytes(share.rows.size(), share.columns.size(), allowed.memory_bytes) +
-         std::max(beside.answer_bytes, beside.setup_bytes);
+  const RankMemory memory = rank_memory(pass.profile, job.placement.ranks_per_server(),
+                                        pass.queries, allowed.threads, allowed.memory_bytes);
+  return memory.shard_bytes + std::max(memory.answer_bytes, memory.setup_bytes);
 }
 
 /// What rank 0 holds beside that: each message, and its items apart from it, of which its own
@@ -52,8 +45,7 @@ void require_room(const Case& job, const World& world) {
   if (needed <= neighbours * world.memory_bytes) return;
   fail(Status::environment,
        "the case would not fit: with its set-up and a batch of {}, it takes {} on a node that has "
-       "{} "
-       "free; use more nodes, a smaller batch, a lower run.memory_bytes or another scheme",
+       "{} free; use more nodes, a smaller batch, a lower run.memory_bytes or another scheme",
        job.batch, human_bytes(needed), human_bytes(neighbours * world.memory_bytes));
 }
 

@@ -1,6 +1,8 @@
 """The dry run's peak of memory, and the refusal of a case that would not fit."""
 
 import json
+import shutil
+import subprocess
 
 import pytest
 
@@ -48,3 +50,38 @@ def test_a_set_up_that_cannot_fit_is_refused_though_the_shard_streams(octopir):
     capped = ["--set", "run.memory_bytes=256MiB"]
     message = octopir.refuses("run", name, *capped, "-o", "r.h5", status=4, timeout=60)
     assert "would not fit" in message
+
+
+def on_a_node_with(octopir, mebibytes):
+    """Later commands see a /proc/meminfo that says so."""
+    meminfo = octopir.directory / "meminfo"
+    meminfo.write_text(f"MemAvailable: {mebibytes << 10} kB\n")
+    script = 'mount --bind "$0" /proc/meminfo && exec "$@"'
+    node = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, str(meminfo)]
+    if not shutil.which("unshare") or subprocess.run([*node, "true"], check=False).returncode:
+        pytest.skip("needs a mount namespace")
+    command = octopir.command
+    octopir.command = lambda *arguments, **options: [*node, *command(*arguments, **options)]
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_a_server_that_would_not_fit_is_refused_before_it_loads(octopir, ranks):
+    octopir("synth", "-o", "db.h5", "--records", 4096, "--record-bytes", 4096)
+    for scheme in ("dpf", "simplepir", "inspire"):
+        octopir("publish", "db.h5", "--scheme", scheme, "-o", f"{scheme}.public")
+        octopir("query", f"{scheme}.public", "--index", 7, "-o", scheme)
+    on_a_node_with(octopir, 8)
+
+    def refused(*arguments):
+        message = octopir.refuses(*arguments, status=4, ranks=ranks, timeout=60)
+        return "db.h5 would not fit" in message and not (octopir.directory / "out").exists()
+
+    assert refused("publish", "db.h5", "--scheme", "simplepir", "-o", "out")
+    assert refused("serve", "db.h5", "--scheme", "inspire", "--listen", "127.0.0.1:0")
+    assert refused("answer", "db.h5", "inspire/query.0", "-o", "out")
+    held = ["--set", "run.memory_bytes=1GiB"]
+    assert refused("answer", "db.h5", "dpf/query.0", "-o", "out", *held)
+
+    # A shard may stream, and an answer makes no hint.
+    for scheme in ("dpf", "simplepir"):
+        octopir("answer", "db.h5", f"{scheme}/query.0", "-o", f"{scheme}.reply", ranks=ranks)
