@@ -101,7 +101,11 @@ scheme() {
       [ $place = resident ] || cap=--set=run.gpu_memory_bytes=$((records * $2 / 4))
       lookups=4 # the fast schemes have time for a large batch, once
       [ "$3$ranks$place" != 11resident ] || lookups=64
-      step "$1, $place, $ranks rank(s)" "$bin/mpirun" -np $ranks "$octopir" run \
+      # NCCL takes two ranks on one GPU only from different hosts, so once it is told that they are.
+      hosts=
+      [ "$ranks$place" != 2streamed ] || hosts='NCCL_HOSTID=octopir-$$'
+      step "$1, $place, $ranks rank(s)" "$bin/mpirun" -np $ranks \
+        /bin/sh -c "$hosts"' exec "$@"' sh "$octopir" run \
         "$bin/../share/octopir/inputs/gpu-check.toml" -o "$work/results.h5" --force \
         --set "scheme.name=$1" --set "database.records=$records" --set "database.record_bytes=$2" \
         --set "query.random=$lookups" --set "sweep.query.batch=[1, $lookups]" ${cap:+"$cap"}

@@ -146,7 +146,7 @@ def test_a_real_gpu_retrieves_records(run, kernels, ranks):
         pytest.skip("needs a GPU")
     assert checked.returncode == 0, checked.stdout + checked.stderr
     names = ["chor", "goldberg", "dpf", "simplepir", "inspire", "dj-hybrid", "dj-tree"]
-    names += ["aguilar-gaborit", "ntru"]
+    names += ["aguilar-gaborit", "ntru", "xpir"]
     options = ["--set", f"sweep.scheme.name={json.dumps(names)}", "--set", "scheme.insecure=true"]
     cases = run(*CUDA, *options, ranks=ranks).cases
     assert [case.attributes["device"] for case in cases] == ["cuda"] * len(names)

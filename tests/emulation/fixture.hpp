@@ -19,6 +19,7 @@ class Emulated : public testing::Test {
   void TearDown() override {
     emulation::machine = {};
     unsetenv("OCTOPIR_NCCL_SECONDS");
+    unsetenv("NCCL_HOSTID");
   }
 
   static Resources on_gpus(u64 host_bytes = kGiB, std::optional<u64> gpu_bytes = std::nullopt) {

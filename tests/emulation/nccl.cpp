@@ -5,7 +5,8 @@
 //   only after that, and a call made meanwhile is refused.
 // - That work holds up the stream until the peers have done theirs, or until an abort.
 //
-// No two ranks of a communicator may have one GPU. Only the non-blocking mode is there.
+// No two ranks of a communicator may have one GPU and one NCCL_HOSTID. Only the non-blocking mode
+// is there.
 #include <mpi.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -40,7 +42,13 @@ struct Meeting {
 
 struct Member {
   int rank, world_rank, device;
+  std::size_t host;
 };
+
+std::size_t host_hash() {
+  const char* host = std::getenv("NCCL_HOSTID");
+  return std::hash<std::string_view>{}(host != nullptr ? host : "");
+}
 
 int world_rank() {
   int rank = 0;
@@ -205,15 +213,15 @@ struct ncclComm {
   }
 
   void check_devices() const {
-    std::set<int> devices;
+    std::set<std::pair<std::size_t, int>> devices;
     for (const Member& member : members) {
-      if (!devices.insert(member.device).second) MPI_Abort(MPI_COMM_WORLD, 1);
+      if (!devices.emplace(member.host, member.device).second) MPI_Abort(MPI_COMM_WORLD, 1);
     }
   }
 
   /// The host hears from everyone, and then tells them of each other.
   void meet() {
-    const Member self = members[rank] = {rank, world_rank(), machine.selected};
+    const Member self = members[rank] = {rank, world_rank(), machine.selected, host_hash()};
     const std::size_t all_bytes = members.size() * sizeof self;
     if (world_rank() != meeting.host) {
       Post& post = await(meeting.tag, [this, all_bytes] {

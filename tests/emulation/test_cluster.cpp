@@ -1,5 +1,6 @@
 // Which GPU a rank takes, where its shard lives, and what happens when CUDA or NCCL fails.
 #include "engine/gpu/nearest.hpp"
+#include "engine/gpu/scanner.hpp"
 #include "schemes/registry.hpp"
 #include "tests/emulation/fixture.hpp"
 #include "tests/support/flaky_database.hpp"
@@ -153,6 +154,26 @@ TEST_F(SeveralGpus, CombineThroughNccl) { expect_nccl(true); }
 TEST_F(SeveralGpus, GoThroughMpiIfTwoRanksShareOne) {
   machine.devices = static_cast<int>(ranks_.size()) - 1;
   expect_nccl(false);
+}
+
+TEST_F(SeveralGpus, ShareOneThroughNcclIfItTakesThemForDifferentHosts) {
+  machine.devices = 1;
+  setenv("NCCL_HOSTID", std::to_string(ranks_.rank()).c_str(), 1);
+  expect_nccl(true);
+}
+
+// Only the leader then has a batch. Ranks that spin cannot meet those that sleep by chance.
+TEST_F(SeveralGpus, StayInStepWhenQueriesDoNotArrive) {
+  const auto scanner =
+      gpu_scanner(ranks_, scheme_.profile, database_, *claim_gpu(ranks_, scheme_, on_gpus()), kGiB);
+  Passes passes(ranks_.spinning(), *scanner);
+  const std::vector<Query> misfit(ranks_.leads() ? 1 : 0, {Bytes(scheme_.profile.query_bytes - 1)});
+  const std::vector<Query> batch = batch_for(scheme_, database_, 1);
+  for (int pass = 0; pass < 2; ++pass) {
+    EXPECT_THAT([&] { passes.answer(scheme_.profile, misfit, {}); },
+                fails_with("a query has", Status::bad_input));
+    EXPECT_EQ(passes.answer(scheme_.profile, batch, {}).replies.size(), ranks_.leads() ? 1U : 0U);
+  }
 }
 
 TEST_F(SeveralGpus, GoThroughMpiIfOneRankHasNoNccl) {

@@ -1,9 +1,11 @@
 #include "engine/gpu/nccl.hpp"
 
 #include <charconv>
+#include <set>
 #include <thread>
 
 #include "base/log.hpp"
+#include "base/sha256.hpp"
 #include "kernels/bytes/gpu.hpp"
 #include "mpi/threads.hpp"
 #include "mpi/watchdog.hpp"
@@ -38,10 +40,18 @@ u64 words_in(const DeviceBuffer<u8>& bytes, Exchange sum) {
   return bytes.size() / (sum == Exchange::sum_u32 ? sizeof(u32) : sizeof(u64));
 }
 
+/// NCCL refuses two ranks on one GPU, unless NCCL_HOSTID tells it that they are on different hosts.
+bool have_own_gpus(const Ranks& group, const Device& device) {
+  const char* host = std::getenv("NCCL_HOSTID");
+  const std::string place = device.properties().uuid + (host != nullptr ? host : "");
+  const std::vector<Digest> places = group.collect(sha256(bytes_of(place)));
+  return std::set(places.begin(), places.end()).size() == places.size();
+}
+
 }  // namespace
 
 std::unique_ptr<Nccl> Nccl::join(const Ranks& group, const Gpu& gpu) {
-  if (group.size() == 1 || std::ranges::max(group.collect(gpu.sharers)) > 1) return nullptr;
+  if (group.size() == 1 || !have_own_gpus(group, *gpu.device)) return nullptr;
   u32 seconds = 0;
   group.agree([&] { seconds = time_limit(); });
 

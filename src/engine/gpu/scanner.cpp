@@ -144,9 +144,11 @@ void GpuScanner::wait_for_device(const Assignment& assignment) const {
 
 Scanned GpuScanner::scan(const Assignment& assignment) const {
   const u64 count = std::max<u64>(assignment.batch.size(), 1);
-  const bool through_nccl = nccl_ && !assignment.batch.empty();
-  const bool through_mpi = !through_nccl && group_.size() > 1;
   Trouble& trouble = assignment.trouble;
+  // A rank whose queries did not arrive has none either, and must still go the others' way.
+  const bool sets_up = assignment.batch.empty() && !trouble.any();
+  const bool through_nccl = nccl_ && !sets_up;
+  const bool through_mpi = !through_nccl && group_.size() > 1;
   Stopwatch clock;
   Scanned scanned;
   DeviceBuffer<u8> bytes;  // the first stage's outputs, and then the second's inputs
