@@ -54,7 +54,10 @@ void require_room(const Host& host, const World& world, const Hardware& before) 
 Loaded load_next(World world, const ServedFile& source, u64 serial, const Hardware& before) {
   const Ranks& ranks = world.ranks;
   world.memory_bytes = std::min(world.memory_bytes, survey(ranks).memory_bytes);
-  auto host = std::make_unique<Host>(world, source.database, source.settings);
+  // A GPU that has come free meanwhile would be opened by this thread, and driven by another.
+  Settings settings = source.settings;
+  if (before.gpu.empty()) settings.set("run.device", {{std::string("cpu")}, "a reload"});
+  auto host = std::make_unique<Host>(world, source.database, settings);
   ranks.agree([&] { require_room(*host, world, before); });
   const bool streams = host->load().hardware(1).streams;
   ranks.agree([&] {
