@@ -1,6 +1,8 @@
 // Four lanes, which the compiler maps to whatever vectors the processor is sure to have.
 #ifdef __SSE2__
 #include <emmintrin.h>
+#elif defined(__wasm_simd128__)
+#include <wasm_simd128.h>
 #endif
 
 #include "kernels/residues/table.hpp"
@@ -21,6 +23,10 @@ struct Portable {
     const Vec odd =
         Vec(_mm_mul_epu32(_mm_srli_epi64(__m128i(a), 32), _mm_srli_epi64(__m128i(b), 32)));
     return __builtin_shufflevector(even, odd, 1, 5, 3, 7);
+#elif defined(__wasm_simd128__)  // likewise
+    const Vec low = Vec(wasm_u64x2_extmul_low_u32x4(v128_t(a), v128_t(b)));
+    const Vec high = Vec(wasm_u64x2_extmul_high_u32x4(v128_t(a), v128_t(b)));
+    return __builtin_shufflevector(low, high, 1, 3, 5, 7);
 #else
     using Doubled = std::uint64_t __attribute__((vector_size(32)));
     const Doubled product =

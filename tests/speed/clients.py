@@ -4,8 +4,8 @@
   clients.py python   a warm lookup from Python, against the server's and the session's own time
   clients.py web      making and decoding an inspire query for 1 GiB, in WebAssembly and natively
 
-The session's own time is that of the calls of octopir_session_step. The server's is that of its
-passes, from its metrics. The sides take turns, and each figure is its best round's median.
+The session's own time is the processor's time in octopir_session_step. The server's is that of its
+passes, from its metrics. The sides take turns. On a busy machine, only the best times mean much.
 """
 
 import argparse
@@ -32,7 +32,7 @@ from octopir_client import Client  # noqa: E402
 
 from local import served  # noqa: E402
 
-ROUNDS, LOOKUPS = 5, 9
+LOOKUPS = 60
 
 # For each line that it reads, it prints the seconds that one lookup spends in the module.
 WASM = """
@@ -46,13 +46,14 @@ WASM = """
       lookup.add(BigInt(line));
       let spent = 0;
       for (;;) {
-        const start = performance.now();
+        const start = process.cpuUsage();
         const { errands, enough } = session.step(lookup);
-        spent += performance.now() - start;
+        const { user, system } = process.cpuUsage(start);
+        spent += user + system;
         if (errands.length === 0) break;
         await transport.carry(errands, enough);
       }
-      console.log(spent / 1000, Buffer.from(lookup.records()[0]).toString("hex"));
+      console.log(spent / 1e6, Buffer.from(lookup.records()[0]).toString("hex"));
       lookup.free();
     }"""
 
@@ -77,9 +78,9 @@ class Native:
         self.call("session_open", names, None, byref(self.session))
 
     def call(self, name, *arguments):
-        start = time.perf_counter()
+        start = time.thread_time()
         assert getattr(self.c, f"octopir_{name}")(*arguments) == 0, name
-        return time.perf_counter() - start
+        return time.thread_time() - start
 
     def look_up(self, index):
         """The seconds of its steps, and the record."""
@@ -103,13 +104,11 @@ class Native:
 
 
 def side_by_side(*sides):
-    """Each side takes an index, and gives seconds and a record. The records must agree."""
-    medians = []
-    for _ in range(ROUNDS):
-        rounds = [[side(index) for index in range(LOOKUPS)] for side in sides]
-        assert len({tuple(record for _, record in lookups) for lookups in rounds}) == 1
-        medians.append([statistics.median(seconds for seconds, _ in each) for each in rounds])
-    return [1000 * min(side) for side in zip(*medians, strict=True)]
+    """Each side takes an index, and gives seconds and a record. This gives their milliseconds."""
+    rounds = [[side(index) for side in sides] for index in range(LOOKUPS)]
+    assert all(len({record for _, record in outcomes}) == 1 for outcomes in rounds)
+    times = [[1000 * seconds for seconds, _ in side] for side in zip(*rounds, strict=True)]
+    return {"best": map(min, times), "median": map(statistics.median, times)}
 
 
 def synthesise(mebibytes):
@@ -136,17 +135,16 @@ def time_python(urls):
 
 
 def python():
-    print("scheme   database  server + session  from Python  share of 1.2 x that + 2 ms")
+    print("scheme   database         server + session  from Python  share of 1.2 x that + 2 ms")
     for mebibytes in 4, 128:
         database = synthesise(mebibytes)
         for scheme, servers in ("dpf", 2), ("inspire", 1):
             with contextlib.ExitStack() as stack:
                 flags = database, "--scheme", scheme
-                own, whole = time_python(
-                    [stack.enter_context(served(*flags)) for _ in range(servers)]
-                )
-            share = whole / (1.2 * own + 2)
-            print(f"{scheme:8} {mebibytes:4} MiB {own:14.2f} ms {whole:9.2f} ms  {share:.2f}")
+                times = time_python([stack.enter_context(served(*flags)) for _ in range(servers)])
+            for kind, (own, whole) in times.items():
+                figures = f"{own:13.2f} ms {whole:9.2f} ms  {whole / (1.2 * own + 2):.2f}"
+                print(f"{scheme:8} {mebibytes:4} MiB {kind:7} {figures}")
 
 
 def web():
@@ -160,8 +158,11 @@ def web():
                 seconds, record = node.stdout.readline().split()
                 return float(seconds), bytes.fromhex(record)
 
-            native, module = side_by_side(Native([url]).look_up, wasm)
-    print(f"native {native:.2f} ms, WebAssembly {module:.2f} ms: {module / native:.2f} times")
+            times = side_by_side(Native([url]).look_up, wasm)
+    for kind, (native, module) in times.items():
+        print(
+            f"{kind:6}  native {native:.2f} ms, module {module:.2f} ms: {module / native:.2f} times"
+        )
 
 
 if __name__ == "__main__":
