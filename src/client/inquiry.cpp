@@ -165,6 +165,14 @@ bool Session::must_start_again(std::span<const Arrival> arrivals, u64 attempt) c
   return attempt < kMostRestarts && gone && sound.size() <= terms_->scheme.profile.replies_needed;
 }
 
+bool Session::is_disowned(std::span<const Arrival> arrivals) {
+  constexpr unsigned kBadRequest = 400;
+  constexpr unsigned kTooLarge = 413;
+  return std::ranges::any_of(arrivals, [](const Arrival& arrival) {
+    return arrival.http_status == kBadRequest || arrival.http_status == kTooLarge;
+  });
+}
+
 void Session::require_possible(const Inquiry& inquiry) const {
   for (const Address& address : inquiry.retrieval_.addresses()) {
     if (const auto why = objection_to(address.target, terms_->head.header)) {

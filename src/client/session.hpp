@@ -129,6 +129,10 @@ class Session {
   /// starting again tells them nothing. `attempt` counts from 0; after a few, the answer is no.
   bool must_start_again(std::span<const Arrival> arrivals, u64 attempt) const;
 
+  /// Whether a server did not know its own terms, as after a restart with another database or
+  /// scheme. This lookup may fail, and the next should begin anew. It too looks only at statuses.
+  static bool is_disowned(std::span<const Arrival> arrivals);
+
   /// A session that has yet to hear the terms, with the same servers, wishes and memory.
   Session renewed() const;
 

@@ -32,6 +32,10 @@ Servers::Answered Servers::look_up(std::span<const Target> targets, const Warn& 
     const Inquiry inquiry = session->ask(targets, on_warning);
     std::vector<Arrival> arrivals = remote.ask(inquiry);
     if (session->must_start_again(arrivals, attempt)) continue;
+    if (Session::is_disowned(arrivals)) {
+      const std::lock_guard lock(mutex_);
+      if (session_ == session) is_ready_ = false;
+    }
     return {session->finish(inquiry, std::move(arrivals), on_warning), session};
   }
 }

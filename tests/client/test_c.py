@@ -130,17 +130,17 @@ def test_a_refusal_has_its_status(programs, fleet, http, status, said):
     assert outcome[0] == status and said in outcome[1]
 
 
-def test_a_session_starts_again_when_its_version_has_gone(programs, fleet):
+@pytest.mark.parametrize("http, first, later", [(410, 0, ["answer"]), (413, 2, [])])
+def test_a_session_starts_again_when_its_terms_are_refused(programs, fleet, http, first, later):
     routes = []
 
-    def gone_once(_, route, response):
+    def refuse_once(_, route, response):
         routes.append(route.split("/")[2])
-        return (410, b"") if routes.count("answer") == 1 and "answer" in route else response
+        return (http, b"") if routes.count("answer") == 1 and "answer" in route else response
 
-    assert (
-        carried(programs, fleet.of("inspire"), ["CDG"] * 2, gone_once) == [(0, RECORDS["CDG"])] * 2
-    )
-    assert routes == ["terms", "directory", "answer"] * 2 + ["answer"]
+    (status, _), second = carried(programs, fleet.of("inspire"), ["CDG"] * 2, refuse_once)
+    assert (status, second) == (first, (0, RECORDS["CDG"]))
+    assert routes == ["terms", "directory", "answer"] * 2 + later
 
 
 def test_a_callers_mistakes_are_statuses(programs):

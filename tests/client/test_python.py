@@ -154,6 +154,16 @@ def test_it_follows_a_signed_database_and_never_goes_back(fleet):
             remembering.get("CDG")
 
 
+def test_it_outlives_a_server_that_restarts_with_another_scheme(fleet):
+    servers = [fleet.start(fleet.database(1), "--scheme", "trivial"), *fleet.of("inspire", 1)]
+    client = Client(fleet.switch(servers).url)
+    assert client.get("CDG") == RECORDS["CDG"]
+    servers.reverse()
+    with pytest.raises(BadInput, match="HTTP 400"):
+        client.get("CDG")
+    assert (client.get("CDG"), client.info().scheme) == (RECORDS["CDG"], "inspire")
+
+
 @pytest.mark.parametrize("cached", [True, False])
 def test_downloads_are_kept(fleet, cache, cached):
     relay = fleet.relay(*fleet.of("inspire"))

@@ -97,7 +97,7 @@ def test_it_looks_keys_up(fleet, scheme, version):
         client.close();
         const late = await outcome(client.get("CDG"));
         return [(await each).map(text), (await many).map(text), late];"""
-    keys = [ABSENT, *list(RECORDS)[: 100 if scheme == "dpf" else 5]]
+    keys = [ABSENT, *list(RECORDS)[: 300 if scheme == "dpf" else 5]]
     expected = [RECORDS[key].decode() if key in RECORDS else None for key in keys]
     each, many, closed = node(body, urls=fleet.urls(scheme, version), keys=keys)
     assert (each, many, closed[0]) == (expected[:4], expected, 2)

@@ -20,9 +20,7 @@ void require_fresh(const octopir_lookup& lookup) {
 
 Findings::Findings(const Session& session, std::span<const Target> targets, LookupResults results)
     : fetched(std::move(results.fetched)) {
-  for (u64 i = 0; i < targets.size(); ++i) {
-    if (!fetched[i].problem.empty()) require_records({&targets[i], 1}, {&fetched[i], 1});
-  }
+  require_sound(targets, fetched);
   const Terms& terms = session.terms();
   const Header& header = terms.head.header;
   if (header.column_bytes > 0) columns = column_names_in(session.directory());

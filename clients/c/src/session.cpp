@@ -1,4 +1,5 @@
 // The loop of client/session.hpp, turned inside out for a caller that carries the bytes itself.
+#include <algorithm>
 #include <mutex>
 
 #include "boundary.hpp"
@@ -30,18 +31,25 @@ class Journey {
   /// Takes `responses`, and either makes the next ones or has the findings.
   std::optional<Findings> step(std::span<const Target> targets) {
     std::vector<Arrival> arrivals = std::exchange(responses, {}).arrivals();
-    if (preparing_) {
+    if (inquiry_) {
+      if (next_round(std::move(arrivals))) return std::nullopt;
+      if (!session_->must_start_again(replies_, attempt_++)) {
+        if (Session::is_disowned(replies_)) forget_session();
+        return Findings(*session_, targets,
+                        session_->finish(*inquiry_, std::move(replies_), keep_warning));
+      }
+      choose_session();
+    } else if (preparing_) {
       preparing_->take(std::move(arrivals), keep_warning);
-    } else if (inquiry_ && !session_->must_start_again(arrivals, attempt_++)) {
-      return Findings(*session_, targets,
-                      session_->finish(*inquiry_, std::move(arrivals), keep_warning));
     } else {
       choose_session();
     }
     if (preparing_ && !prepare()) return std::nullopt;
     if (targets.empty()) return Findings(*session_, targets, {});
     inquiry_.emplace(session_->ask(targets, keep_warning));
-    responses = Responses(inquiry_->errands(), common_->names);
+    round_ = 0;
+    replies_.clear();
+    next_round({});
     return std::nullopt;
   }
 
@@ -53,10 +61,15 @@ class Journey {
     inquiry_.reset();
     const std::lock_guard lock(common_->mutex);
     const std::shared_ptr<const Session>& ready = common_->ready;
-    if (ready == session_ || ready->expired()) {
+    if (!ready || ready == session_ || ready->expired()) {
       preparing_ = std::make_shared<Session>(common_->blank.renewed());
     }
     session_ = ready;
+  }
+
+  void forget_session() {
+    const std::lock_guard lock(common_->mutex);
+    if (common_->ready == session_) common_->ready.reset();
   }
 
   /// Returns whether the session is ready.
@@ -72,10 +85,20 @@ class Journey {
     return true;
   }
 
+  /// Returns whether there is one, after that which brought `last`.
+  bool next_round(std::vector<Arrival> last) {
+    std::optional<Errands> errands = inquiry_->round(round_++, last);
+    std::ranges::move(last, std::back_inserter(replies_));
+    if (errands) responses = Responses(std::move(*errands), common_->names);
+    return errands.has_value();
+  }
+
   std::shared_ptr<Common> common_;
   std::shared_ptr<Session> preparing_;
   std::shared_ptr<const Session> session_;  ///< while one is being prepared, that which it replaces
   std::optional<Inquiry> inquiry_;
+  std::vector<Arrival> replies_;
+  u64 round_ = 0;
   u64 attempt_ = 0;
 };
 
