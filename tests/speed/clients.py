@@ -5,7 +5,8 @@
   clients.py web      making and decoding an inspire query for 1 GiB, in WebAssembly and natively
 
 The session's own time is the processor's time in octopir_session_step. The server's is that of its
-passes, from its metrics. The sides take turns. On a busy machine, only the best times mean much.
+pass for the very lookup from Python, and the longer one if there are two. The sides take turns.
+On a busy machine, only the best times mean much.
 """
 
 import argparse
@@ -119,19 +120,23 @@ def synthesise(mebibytes):
 
 
 def time_python(urls):
-    native, client = Native(urls), Client(urls)
-
-    def own(index):
-        before = server_seconds(urls[0])
-        seconds, record = native.look_up(index)
-        return seconds + server_seconds(urls[0]) - before, record
+    native, client, passes = Native(urls), Client(urls), {}
 
     def whole(index):
+        before = [server_seconds(url) for url in urls]
         start = time.perf_counter()
         record = client.get_index(index)
-        return time.perf_counter() - start, record
+        seconds = time.perf_counter() - start
+        passes[index] = max(
+            server_seconds(url) - was for url, was in zip(urls, before, strict=True)
+        )
+        return seconds, record
 
-    return side_by_side(own, whole)
+    def own(index):
+        seconds, record = native.look_up(index)
+        return seconds + passes[index], record
+
+    return side_by_side(whole, own)
 
 
 def python():
@@ -142,7 +147,7 @@ def python():
             with contextlib.ExitStack() as stack:
                 flags = database, "--scheme", scheme
                 times = time_python([stack.enter_context(served(*flags)) for _ in range(servers)])
-            for kind, (own, whole) in times.items():
+            for kind, (whole, own) in times.items():
                 figures = f"{own:13.2f} ms {whole:9.2f} ms  {whole / (1.2 * own + 2):.2f}"
                 print(f"{scheme:8} {mebibytes:4} MiB {kind:7} {figures}")
 
