@@ -17,11 +17,11 @@ constexpr double kLoadPollSeconds = 0.05;
 // malloc_trim cannot shorten another thread's heap, which would so keep up to 64 MiB of a load's
 // buffers for ever. During a load, large ones are therefore mapped singly. Passes reuse theirs,
 // under the limits to which glibc would rise by itself.
-void ready_heap_for_load() { mallopt(M_MMAP_THRESHOLD, 128 * kKiB); }
+void ready_heap_for_load() { mallopt(M_MMAP_THRESHOLD, static_cast<int>(128 * kKiB)); }
 
 void ready_heap_for_passes() {
-  mallopt(M_MMAP_THRESHOLD, 32 * kMiB);
-  mallopt(M_TRIM_THRESHOLD, 64 * kMiB);
+  mallopt(M_MMAP_THRESHOLD, static_cast<int>(32 * kMiB));
+  mallopt(M_TRIM_THRESHOLD, static_cast<int>(64 * kMiB));
   malloc_trim(0);
 }
 

@@ -108,7 +108,8 @@ def test_a_damaged_file_is_refused_on_any_rank(octopir, servers, tmp_path):  # n
         assert retrieve(server, client, 299) == RECORDS[299]
 
     (tmp_path / "db.h5").unlink()
-    server.process.send_signal(signal.SIGUSR2)  # which mpirun forwards
+    forwards = octopir.mpi.startswith("openmpi")
+    os.kill(server.process.pid if forwards else server.ranks()[0], signal.SIGUSR2)
     wait_until(lambda: reloads(server) == (0, 3))
     replace(tmp_path / "db.h5", good)
     wait_until(lambda: reloads(server) == (1, 3))

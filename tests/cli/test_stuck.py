@@ -9,6 +9,8 @@ from servers import post, response_on, wait_until
 from test_messages import RECORDS
 from test_serve import Frozen, retrieve, servers, start_chor  # noqa: F401
 
+keeps_the_status = pytest.mark.mpi("openmpi", "its mpirun exits as the first rank to fail does")
+
 
 def errors_of(server):
     return [line for line in server.log.read_text().splitlines() if "octopir: error:" in line]
@@ -21,6 +23,7 @@ def test_the_queue_times_out_during_a_pass(servers):  # noqa: F811
     assert retrieve(server, client, 299) == RECORDS[299]
 
 
+@keeps_the_status
 def test_a_stopped_rank_fails_lookups_then_health_then_the_job(servers):  # noqa: F811
     server, client = start_chor(servers, "--pass-timeout", 2, ranks=2)
     os.kill(server.ranks()[1], signal.SIGSTOP)
@@ -34,6 +37,7 @@ def test_a_stopped_rank_fails_lookups_then_health_then_the_job(servers):  # noqa
 
 @pytest.mark.full
 @pytest.mark.parametrize("rank", [0, 2])
+@keeps_the_status
 def test_an_idle_server_notices_a_stopped_rank(servers, rank):  # noqa: F811
     server, client = start_chor(servers, "--pass-timeout", 2, ranks=3)
     time.sleep(9)  # longer than any rank waits: silence alone is no fault
@@ -55,6 +59,7 @@ def test_a_job_that_was_suspended_whole_goes_on(servers):  # noqa: F811
 
 
 @pytest.mark.full
+@keeps_the_status
 def test_a_stop_signal_ends_a_stuck_pass(servers):  # noqa: F811
     server, client = start_chor(servers, ranks=2)
     os.kill(server.ranks()[1], signal.SIGSTOP)

@@ -122,7 +122,7 @@ def measure_time(scheme, ranks, rounds):
     with serving(scheme, ranks, keep=3600) as server:
         lookup = lookup_on(server)
         for _ in range(rounds):
-            usual += [lookup() for _ in range(30)]
+            usual += [lookup() for _ in range(60)]
             server.begin_reload()
             start = time.perf_counter()
             while not server.has_said(" reloaded ", server.reloads):
@@ -161,7 +161,7 @@ def main():
     parser.add_argument("--time", default=[("dpf", 1), ("inspire", 2)], **servers)
     parser.add_argument("--memory", default=[("dpf", 1)], **servers)
     parser.add_argument("--mebibytes", type=int, default=128, help="of records, for the times")
-    parser.add_argument("--rounds", type=int, default=2, help="reloads, for the times")
+    parser.add_argument("--rounds", type=int, default=1, help="reloads, for the times")
     parser.add_argument("--reloads", type=int, default=100, help="of 8 MiB, for the memory")
     options = parser.parse_args()
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
