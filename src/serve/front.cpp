@@ -47,13 +47,13 @@ Front::~Front() {
   queue_.close();
 }
 
-void Front::enter(Phase phase) {
-  for (Phase was = phase_; was < phase && !phase_.compare_exchange_weak(was, phase);) {
+void Front::enter(ServerPhase phase) {
+  for (ServerPhase was = phase_; was < phase && !phase_.compare_exchange_weak(was, phase);) {
   }
 }
 
 void Front::open() {
-  enter(Phase::ready);
+  enter(ServerPhase::ready);
   const HeldVersion version = versions_.current();
   tell_scripts(fmt::format("ready: {} on {}, {}", version->profile.name, counted(ranks_, "rank"),
                            named(*version)));
@@ -95,7 +95,7 @@ void Front::keep_time() {
 void Front::give_up(const std::string& why) {
   const std::lock_guard lock(mutex_);  // to the end, in case the pass does finish
   settle_status(Status::environment);
-  enter(Phase::stuck);
+  enter(ServerPhase::stuck);
   note("stuck: failing every lookup, and ending the job");
   for (Job& job : jobs_) job.responder.send(text_response(503, "the server is stuck; try later"));
   queue_.close();

@@ -17,7 +17,7 @@ class Front {
   Versions& versions() { return versions_; }
   Metrics& metrics() { return metrics_; }
 
-  void enter(Phase phase);
+  void enter(ServerPhase phase);
 
   /// Begins to take lookups, for the version that has been offered.
   void open();
@@ -55,7 +55,7 @@ class Front {
  private:
   u64 ranks_;
   u64 keep_seconds_;
-  std::atomic<Phase> phase_ = Phase::loading;
+  std::atomic<ServerPhase> phase_ = ServerPhase::loading;
   Versions versions_;
   Metrics metrics_;
   Queue queue_;

@@ -3,7 +3,7 @@
 
 namespace octopir {
 
-enum class Phase {
+enum class ServerPhase {
   loading,  ///< its first version; later ones load while it is ready
   ready,
   stopping,  ///< on a signal: it answers the lookups under way, and takes no more

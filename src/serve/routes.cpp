@@ -23,9 +23,9 @@ Response with_header(Response response, const char* name, std::string value) {
   return response;
 }
 
-Response refusal_in(Phase phase) {
-  if (phase == Phase::stopping) return text_response(503, "the server is stopping");
-  if (phase == Phase::stuck) return text_response(503, "the server is stuck; try later");
+Response refusal_in(ServerPhase phase) {
+  if (phase == ServerPhase::stopping) return text_response(503, "the server is stopping");
+  if (phase == ServerPhase::stuck) return text_response(503, "the server is stuck; try later");
   return text_response(503, "the server is loading its database; try later");
 }
 
@@ -83,7 +83,7 @@ Job job_for(std::span<const HeldVersion> versions, ByteView query, Responder& re
 }  // namespace
 
 Routes::Routes(const Versions& versions, Queue& queue, Metrics& metrics,
-               const std::atomic<Phase>& phase, const std::string& token)
+               const std::atomic<ServerPhase>& phase, const std::string& token)
     : versions_(versions), queue_(queue), metrics_(metrics), phase_(phase) {
   if (!token.empty()) token_ = sha256(bytes_of(token));
   std::array<u8, 16> instance{};
@@ -118,13 +118,13 @@ std::variant<Response, Admission> Routes::admit(const RequestHead& head) {
     return with_header(text_response(401, "a bearer token is needed"), "WWW-Authenticate",
                        "Bearer");
   }
-  const Phase phase = phase_;
+  const ServerPhase phase = phase_;
   if (metrics) {
     const std::string text =
-        metrics_.as_text({phase == Phase::ready, queue_.size(), versions_.all()});
+        metrics_.as_text({phase == ServerPhase::ready, queue_.size(), versions_.all()});
     return Response{200, copy_of(bytes_of(text)), "text/plain; version=0.0.4; charset=utf-8"};
   }
-  if (phase != Phase::ready) return refusal_in(phase);
+  if (phase != ServerPhase::ready) return refusal_in(phase);
   if (!route) return text_response(200, "ready");
   if (route->kind == Kind::terms) return terms(route->version);
   const std::vector<HeldVersion> held = held_for(*route, versions_);

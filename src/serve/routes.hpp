@@ -13,8 +13,8 @@ namespace octopir {
 class Routes final : public Site {
  public:
   /// With an empty `token`, anyone may ask. All but the metrics give a 503 unless `phase` is ready.
-  Routes(const Versions& versions, Queue& queue, Metrics& metrics, const std::atomic<Phase>& phase,
-         const std::string& token);
+  Routes(const Versions& versions, Queue& queue, Metrics& metrics,
+         const std::atomic<ServerPhase>& phase, const std::string& token);
 
   std::variant<Response, Admission> admit(const RequestHead& head) override;
   void finished(bool admitted, unsigned status, double seconds) override;
@@ -27,7 +27,7 @@ class Routes final : public Site {
   const Versions& versions_;
   Queue& queue_;
   Metrics& metrics_;
-  const std::atomic<Phase>& phase_;
+  const std::atomic<ServerPhase>& phase_;
   std::optional<Digest> token_;
   std::string instance_;
 };

@@ -41,7 +41,7 @@ void Sentinel::look() {
 }
 
 void Sentinel::watch_as_leader() {
-  if (stop_requested()) front_->enter(Phase::stopping);
+  if (stop_requested()) front_->enter(ServerPhase::stopping);
   front_->keep_time();
   if (step_seconds_ > limit_seconds_) {
     front_->give_up(fmt::format(

@@ -50,7 +50,7 @@ struct SampleSite {
   Versions versions;
   Queue queue{QueueLimits{}};
   Metrics metrics{1};
-  std::atomic<Phase> phase = Phase::ready;
+  std::atomic<ServerPhase> phase = ServerPhase::ready;
   Routes routes{versions, queue, metrics, phase, "token"};
   HttpServer server{ListenAddress("127.0.0.1:0"),
                     {.origins = {"https://page.example"}, .memory_bytes = kMiB},
