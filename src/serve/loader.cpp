@@ -15,9 +15,9 @@
 namespace octopir {
 namespace {
 
-/// Linux then gives the load a quarter of a core that a pass wants too. With less, it would hardly
-/// end on a busy server.
-constexpr int kLoaderNiceness = 5;
+/// Linux then gives the load a seventh of a core that a pass wants too. With more, lookups slow
+/// down (tests/speed/reload.py), and with much less, it would hardly end on a busy machine.
+constexpr int kLoaderNiceness = 8;
 
 bool would_stream(const Host& host) {
   return shard_bytes(host.profile(), host.ranks().size()) > host.resources().memory_bytes;

@@ -90,6 +90,7 @@ def test_two_dpf_servers_take_an_update_one_after_the_other(octopir, servers, tm
     assert on_offer(first)["current"] == on_offer(second)["current"]
 
 
+@pytest.mark.full
 def test_inspire_on_two_ranks_takes_an_update(octopir, servers, tmp_path):
     """With --keep 0, a lookup that spans the switch has to start again."""
     server = servers.start("db.h5", "--scheme", "inspire", "--watch", "--keep", 0, ranks=2)
