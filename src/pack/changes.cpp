@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "layout/columns.hpp"
 #include "layout/key_form.hpp"
+#include "pack/options.hpp"
 #include "pack/paged_entries.hpp"
 #include "pack/paged_input.hpp"
 #include "pack/remarks.hpp"
@@ -30,7 +31,7 @@ using Fates = std::map<std::string, Fate, std::less<>>;  ///< by the key's form
 /// A day may bring no changes.
 bool has_content(const std::optional<fs::path>& file) {
   std::error_code not_regular;
-  return file && (*file == "-" || fs::file_size(*file, not_regular) != 0);
+  return file && (*file == "-" || !fs::is_empty(*file, not_regular));
 }
 
 void read_deletes(const UpdateOptions& options, KeyRule rule, Fates& fates) {
@@ -64,6 +65,9 @@ PackOptions put_options(const Recipe& recipe, const UpdateOptions& given, KeyRul
     options.header = !given.no_header;
     if (given.no_header) options.columns = columns;
   }
+  // A lone row is a header only if it has the database's names.
+  const bool checks_names = options.columns.empty() && !columns.empty();
+  options.may_be_empty = options.format != "csv" || !has_header(options) || checks_names;
   return options;
 }
 
@@ -81,7 +85,8 @@ Findings read_puts(const DatabaseFile& old, const Recipe& recipe, const UpdateOp
     if (!std::exchange(fate.is_put, true)) fate.after.emplace();
     join_rows(*fate.after, entry.content, entry.key);
   });
-  if (!columns.empty() && read.columns != columns) {
+  const bool is_blank = read.records == 0 && read.columns.empty();
+  if (!is_blank && !columns.empty() && read.columns != columns) {
     fail(Status::bad_input,
          "{} has {}, and {} has {}; give it the same header, or give --no-header",
          options.input.string(),

@@ -22,6 +22,7 @@ struct PackOptions {
   std::optional<std::string> comment{};   ///< what a comment starts with, or "none"
   std::vector<std::string> keys{};        ///< each a name, or a column's number from 1
   bool ignore_case = false;               ///< of keys
+  bool may_be_empty = false;              ///< of rows, as an update's may
 
   // For tables.
   std::optional<std::string> separator{};  ///< a character, "tab" or "whitespace"

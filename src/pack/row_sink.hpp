@@ -13,6 +13,7 @@ class RowSink {
   RowSink(std::string name, const PackOptions& options, const VisitRow& visit)
       : name_(std::move(name)),
         may_have_comments_(options.comment != "none"),
+        may_be_empty_(options.may_be_empty),
         is_paged_(is_paged(options)),
         has_hex_keys_(options.key_type == "hex"),
         visit_(visit) {}
@@ -22,7 +23,7 @@ class RowSink {
 
   u64 rows() const { return rows_; }
 
-  /// Adds the first key and the tally to `findings`. An input without rows is refused.
+  /// Adds the first key and the tally to `findings`. An input that needs rows must have some.
   RowsRead finish(Findings findings, std::vector<std::string> columns = {});
 
   Doubts doubts;
@@ -34,6 +35,7 @@ class RowSink {
 
   std::string name_;
   bool may_have_comments_;
+  bool may_be_empty_;
   bool is_paged_;
   bool has_hex_keys_;  ///< which are either right or refused
   const VisitRow& visit_;

@@ -38,7 +38,7 @@ void RowSink::add(Row row, u64 last_line) {
 }
 
 RowsRead RowSink::finish(Findings findings, std::vector<std::string> columns) {
-  if (rows_ == 0) fail_empty(name_);
+  if (rows_ == 0 && !may_be_empty_) fail_empty(name_);
   doubts.report(name_, rows_);
   if (first_key_) findings.push_back({"first key", *first_key_});
   findings.push_back({"lines", tally.text()});

@@ -47,7 +47,7 @@ class TableReader {
   RowsRead run() {
     while (const std::optional<Line> line = input_.next()) take(*line);
     if (open_bytes_ > 0) fail_open_quote();
-    if (sink_.rows() == 0 && dialect_.header_line > 0) {
+    if (sink_.rows() == 0 && dialect_.header_line > 0 && !options_.may_be_empty) {
       fail(Status::bad_input,
            "{} has a header and no other row; if that row is data, give --no-header",
            input_.name());

@@ -1,6 +1,7 @@
 """Updating a paged database. A dictionary is the reference."""
 
 import fcntl
+import gzip
 import json
 import random
 import resource
@@ -136,6 +137,29 @@ def test_a_list_may_be_emptied_and_filled_again(octopir):
     assert update(octopir, put=b"", delete=b"A\nb").records == {}
     octopir("get", "db.h5", "--key", "a", status=1)
     assert update(octopir, put=b"C\n", delete=b"").records == {b"c": b"C\n"}
+
+
+@pytest.mark.parametrize(
+    "form, key, header, rows",
+    [
+        ("csv", "k", b"k,v\n", [b"a,1\n", b"b,2\n"]),
+        ("lines", "1", b"", [b"a\n", b"b\n"]),
+        ("jsonl", "k", b"", [b'{"k":"a"}\n', b'{"k":"b"}\n']),
+    ],
+)
+def test_a_day_may_bring_nothing_to_put(octopir, form, key, header, rows):
+    pack_paged(octopir, header + b"".join(rows), "--format", form, "--key", key)
+    for put in header + b"\n", gzip.compress(b""):
+        new = update(octopir, put=put, delete=b"a\n", output="new.h5")
+        assert new.records == {b"b": rows[1]} and "warning" not in new.error
+    octopir("update", "db.h5", "--put", "-", "-o", "db.h5", stdin=b"")
+
+
+def test_a_lone_row_does_not_pass_for_the_header(octopir):
+    pack_paged(octopir, b"k,v\na,1\n", "--format", "csv", "--key", 1, "--header-row", 1)
+    assert "--no-header" in octopir.refuses(
+        "update", "db.h5", "--put", "-", "-o", "db.h5", stdin=b"b,2\n"
+    )
 
 
 def test_old_data_can_come_back_under_a_higher_version(octopir):
