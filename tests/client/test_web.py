@@ -191,6 +191,27 @@ def test_it_checks_signatures_and_remembers_versions(fleet):
     assert found == [None, "NEW,Orleans\n", 3, None, 3, "NEW,Orleans\n", 2]
 
 
+def test_an_old_client_does_not_erase_what_a_newer_one_remembers(fleet):
+    old, new, signer = fleet.signed_versions("tabs")
+    older, newer = (fleet.start(path, "--scheme", "trivial") for path in (old, new))
+    turns = []
+
+    def respond(path, body):  # only the second client's terms are new
+        turns.extend([path] * ("terms" in path))
+        return (newer if len(turns) == 2 and not body else older).request(path, body)
+
+    body = """
+        const kept = new Map();
+        const storage = { getItem: (key) => kept.get(key), setItem: (key, v) => kept.set(key, v) };
+        const first = await Client.connect(url, { trust, storage });
+        (await Client.connect(url, { trust, storage })).close();
+        await first.get("CDG");
+        first.close();
+        return ask(url, { trust, storage });"""
+    status, message = node(body, url=fleet.stand_in(respond).url, trust=signer.read_text())
+    assert status == 3 and "older than version 2" in message
+
+
 @pytest.fixture(scope="module")
 def address(fleet):
     """That which the example's one command prints."""

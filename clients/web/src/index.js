@@ -11,6 +11,7 @@ export { BAD_INPUT, BAD_REPLY, OctopirError, UNAVAILABLE } from "./errors.js";
  * @property {string} [trust] The signer's public key, as PEM text.
  * @property {string} [name] The name that it must have signed.
  * @property {number | string} [maxBytes] How much every lookup fetches of a split record.
+ * @property {number} [refresh] Whole seconds after which it looks for a newer version.
  * @property {string} [scheme] Refuses any other scheme.
  * @property {Record<string, string | number | boolean>} [settings] As with `--set`.
  * @property {string | readonly string[]} [tokens] One for each URL; "" for none.
@@ -68,11 +69,10 @@ export class Client {
     const setup = setupOf(urls, options);
     const store = !options.trust || storage === null ? null : (storage ?? globalThis.localStorage);
     const entry = `octopir ${setup.urls.join(" ")}`;
-    const memory = Uint8Array.from(atob(store?.getItem(entry) ?? ""), (c) => c.charCodeAt(0));
     const thread = await Thread.start();
     const client = new Client(thread, { storage: store, onExchange, onWarning }, entry);
     try {
-      await client.#ask({ setup: { ...setup, memory } });
+      await client.#ask({ setup });
     } catch (error) {
       client.close();
       throw error;
@@ -142,7 +142,10 @@ export class Client {
 
   /** @param {import("./worker.js").Order} order */
   async #ask(order) {
-    const outcome = await this.#thread.ask(order);
+    // Another client, or another tab, may have seen a newer version meanwhile.
+    const stored = atob(this.#options.storage?.getItem(this.#entry) ?? "");
+    const memory = Uint8Array.from(stored, (c) => c.charCodeAt(0));
+    const outcome = await this.#thread.ask({ ...order, memory });
     if (outcome.memory?.length) {
       this.#options.storage?.setItem(this.#entry, btoa(String.fromCharCode(...outcome.memory)));
     }

@@ -6,6 +6,7 @@ import { Transport } from "./transport.js";
 /**
  * @typedef {object} Order
  * @property {Setup} [setup] of the first order
+ * @property {Uint8Array} [memory] as it is stored now
  * @property {(Uint8Array | bigint)[]} [targets]
  * @property {boolean} [rows] whether the first target's rows are wanted
  * @property {{secret: Uint8Array, replies: Uint8Array[]}} [files] to decode, in place of targets
@@ -15,7 +16,6 @@ import { Transport } from "./transport.js";
  * @property {string[]} options as the C library takes them
  * @property {string[]} tokens
  * @property {number} timeout
- * @property {Uint8Array} memory
  *
  * @typedef {object} Outcome
  * @property {import("./index.js").Exchange[]} exchanges
@@ -29,11 +29,9 @@ import { Transport } from "./transport.js";
 let servers;
 
 /** @param {Setup} setup */
-function open({ urls, options, tokens, timeout, memory }) {
+function open({ urls, options, tokens, timeout }) {
   const transport = new Transport(urls, tokens, timeout);
-  const session = new Session(transport.names, options);
-  session.recall(memory);
-  return { session, transport };
+  return { session: new Session(transport.names, options), transport };
 }
 
 /** @param {Lookup} lookup @param {Order} order */
@@ -55,9 +53,12 @@ async function carryOut(order) {
   /** @type {Outcome} */
   const outcome = { exchanges: [], warnings: [] };
   let lookup;
+  let recalled = false; // a memory that could not be read is not overwritten
   try {
     lookup = new Lookup();
     if (order.setup) servers = open(order.setup);
+    if (order.memory) servers?.session.recall(order.memory);
+    recalled = true;
     if (order.files) lookup.decode(order.files.secret, order.files.replies);
     for (const target of order.targets ?? []) lookup.add(target);
     while (servers) {
@@ -75,7 +76,7 @@ async function carryOut(order) {
   }
   lookup?.free();
   outcome.warnings.push(...takeWarnings());
-  outcome.memory = servers?.session.memory();
+  if (recalled) outcome.memory = servers?.session.memory();
   return outcome;
 }
 
