@@ -30,7 +30,18 @@ Session::Session(Informant informant, std::vector<std::string> servers, Wishes w
 Session Session::renewed() const {
   Session next(informant_, servers_, wishes_);
   next.memory_ = memory_;
+  next.downloads_ = downloads_;
   return next;
+}
+
+bool Session::is_stale() const {
+  return since_heard_.seconds() >= static_cast<double>(wishes_.refresh_seconds) ||
+         (statement_ && statement_->has_expired());
+}
+
+ByteView Session::downloaded(Kind kind) const {
+  const auto found = downloads_.find(kind);
+  return found == downloads_.end() ? ByteView() : ByteView(*found->second);
 }
 
 void Session::recall(ByteView memory, const std::string& origin) { memory_.add(memory, origin); }
@@ -114,10 +125,13 @@ void Session::take_terms(std::vector<Arrival> arrivals, const Warn& warn) {
   statement_ = std::move(agreed.statement);
   terms_ = std::make_unique<Terms>(std::move(agreed.terms));
   usable_ = from_each ? std::move(agreed.servers) : all_of(terms_->scheme.profile.servers);
-  if (terms_->directory.content_bytes == 0) take_directory({});
+  if (terms_->directory.content_bytes == 0) take_content(terms_->directory, {});
+  reuse(terms_->directory);
+  reuse(terms_->hint);
 }
 
 void Session::take(std::vector<Arrival> arrivals, const Warn& warn) {
+  since_heard_.lap();
   if (!terms_) return take_terms(std::move(arrivals), warn);
   if (arrivals.at(0).http_status == kGone && restarts_ < kMostRestarts) {
     const u64 restarts = restarts_ + 1;
@@ -137,19 +151,27 @@ void Session::take(std::vector<Arrival> arrivals, const Warn& warn) {
 
 void Session::take_download(const Download& download, Arrival arrival) {
   if (arrival.failure) throw Error(*arrival.failure);
-  const ByteView content = terms_->content_of(download, arrival.message, arrival.origin);
-  if (download.kind == Kind::hint) {
-    hint_ = content;
-    hint_message_ = std::move(arrival.message);
+  auto message = std::make_shared<const Bytes>(std::move(arrival.message));
+  take_content(download, terms_->content_of(download, *message, arrival.origin));
+  downloads_[download.kind] = std::move(message);
+}
+
+void Session::reuse(const Download& download) {
+  const ByteView message = downloaded(download.kind);
+  if (message.size() == download.message_bytes() && seal_of(message) == download.seal) {
+    take_content(download, message.subspan(kHeaderBytes, download.content_bytes));
   } else {
-    take_directory(content);
-    directory_message_ = std::move(arrival.message);
+    downloads_.erase(download.kind);
   }
 }
 
-void Session::take_directory(ByteView body) {
-  published_ = std::make_unique<PublishedDirectory>(terms_->head, body, terms_->origin);
-  directory_ = published_.get();
+void Session::take_content(const Download& download, ByteView content) {
+  if (download.kind == Kind::hint) {
+    hint_ = content;
+  } else {
+    published_ = std::make_unique<PublishedDirectory>(terms_->head, content, terms_->origin);
+    directory_ = published_.get();
+  }
 }
 
 }  // namespace octopir

@@ -7,13 +7,14 @@
 //   std::vector<Arrival> arrivals = carry(inquiry.errands());  // or round by round
 //   LookupResults results = session.finish(inquiry, std::move(arrivals), warn);
 //
-// Where the database may change, a carrier asks `expired` before the first line and
+// Where the database may change, a carrier asks `is_stale` before the first line and
 // `must_start_again` before the last, and on a yes begins anew with `renewed`.
 //
 // Up to `finish`, nothing that a server can see depends on the targets. What `finish` does may, so
 // connections are closed, or set aside whatever comes of it, before it is called.
 #pragma once
 
+#include "base/stopwatch.hpp"
 #include "client/agreement.hpp"
 #include "client/retrieval.hpp"
 #include "layout/published.hpp"
@@ -104,9 +105,7 @@ class Session {
   const Directory& directory() const { return *directory_; }
 
   /// The checked message of the directory or the hint. It is empty until then.
-  ByteView downloaded(Kind kind) const {
-    return kind == Kind::hint ? hint_message_ : directory_message_;
-  }
+  ByteView downloaded(Kind kind) const;
 
   /// Makes fresh queries, padded to one of a few batch sizes. A target that the database cannot
   /// have is asked for like any other: a server that understates its size must not learn from a
@@ -122,8 +121,9 @@ class Session {
   /// The secret message, for an inquiry of one message to each server. It tells what was asked for.
   Secret save(const Inquiry& inquiry) const;
 
-  /// Whether the publisher's signature has run out since the terms were agreed.
-  bool expired() const { return statement_ && statement_->has_expired(); }
+  /// Whether it is time to hear the terms again, for a newer version or signature, or a server that
+  /// has come back. It looks only at the clock.
+  bool is_stale() const;
 
   /// Whether servers that it needs have let its version go. It looks only at the statuses, so
   /// starting again tells them nothing. `attempt` counts from 0; after a few, the answer is no.
@@ -133,7 +133,8 @@ class Session {
   /// scheme. This lookup may fail, and the next should begin anew. It too looks only at statuses.
   static bool is_disowned(std::span<const Arrival> arrivals);
 
-  /// A session that has yet to hear the terms, with the same servers, wishes and memory.
+  /// A session that has yet to hear the terms, with the same servers, wishes and memory. It does
+  /// not fetch again those downloads of this one that they still name.
   Session renewed() const;
 
   /// Takes the replies, in any order. It fails if servers that it cannot spare have failed.
@@ -152,7 +153,11 @@ class Session {
 
   void take_terms(std::vector<Arrival> arrivals, const Warn& warn);
   void take_download(const Download& download, Arrival arrival);
-  void take_directory(ByteView body);
+  void take_content(const Download& download, ByteView content);
+
+  /// Takes the download from `downloads_` if it is there, and otherwise drops any other of its
+  /// kind.
+  void reuse(const Download& download);
 
   Informant informant_;
   std::vector<std::string> servers_;
@@ -165,9 +170,9 @@ class Session {
   std::unique_ptr<const Terms> terms_;
   std::vector<u64> usable_;  ///< the servers that agree on the terms
   u64 failed_downloads_ = 0;
+  Stopwatch since_heard_;
 
-  Bytes directory_message_;
-  Bytes hint_message_;
+  std::map<Kind, std::shared_ptr<const Bytes>> downloads_;
   std::unique_ptr<const PublishedDirectory> published_;
   const Directory* directory_ = nullptr;
   ByteView hint_;

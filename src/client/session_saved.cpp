@@ -23,11 +23,11 @@ Secret Session::save(const Inquiry& inquiry) const {
   }
   const Secret saved = inquiry.retrieval_.save();
   std::vector<MessageField> fields{Sized{terms_->message}};
-  if (terms_->wire.version() > 1) fields.emplace_back(Sized{directory_message_});
+  if (terms_->wire.version() > 1) fields.emplace_back(Sized{downloaded(Kind::directory)});
   for (const Digest& query : seals) fields.emplace_back(ByteView(query));
   fields.emplace_back(Sized{saved.reveal()});
   if (terms_->wire.version() == 1 && Retrieval::needs_directory(saved.reveal())) {
-    fields.emplace_back(Sized{directory_message_});
+    fields.emplace_back(Sized{downloaded(Kind::directory)});
   }
   return as_secret(seal(Kind::secret, terms_->wire.subject(), fields));
 }

@@ -15,6 +15,7 @@ struct Wishes {
   std::optional<Digest> digest;    ///< of the database; any other is Status::bad_reply
   std::optional<Trust> trust;      ///< likewise any that this publisher has not signed
   std::optional<u64> max_bytes;    ///< for every lookup, as Target::max_bytes
+  u64 refresh_seconds = 60;        ///< for which a session goes by the terms that it has heard
 };
 
 /// Refuses a database that the user did not ask for.

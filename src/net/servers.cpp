@@ -8,13 +8,22 @@ Servers::Servers(std::span<const std::string> urls, const RemoteOptions& options
           std::make_shared<Session>(Informant::every_server, model_.names(), std::move(wishes))) {}
 
 std::shared_ptr<const Session> Servers::ready_after(const Session* outdated, Remote& remote) {
+  const u64 failures_before = failures_;
   const std::lock_guard lock(mutex_);
-  if (is_ready_ && session_.get() != outdated && !session_->expired()) return session_;
+  if (is_ready_ && session_.get() != outdated && !session_->is_stale()) return session_;
+  // Threads that waited for a try share its failure, or each in turn would wait for a dead server.
+  if (failures_ != failures_before) std::rethrow_exception(failure_);
   // Even if it fails to get ready, it keeps what it has learnt of versions.
   const auto next = std::make_shared<Session>(session_->renewed());
   session_ = next;
   is_ready_ = false;
-  remote.prepare(*next, Need::lookups);
+  try {
+    remote.prepare(*next, Need::lookups);
+  } catch (const Error&) {
+    failure_ = std::current_exception();
+    ++failures_;
+    throw;
+  }
   is_ready_ = true;
   return session_;
 }

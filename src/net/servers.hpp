@@ -1,7 +1,9 @@
 // A database's servers, for a client that lives long: one session, made ready when it is first
-// needed and again when its version goes.
+// needed, and again when it is stale or its version goes.
 #pragma once
 
+#include <atomic>
+#include <exception>
 #include <mutex>
 
 #include "net/remote.hpp"
@@ -32,6 +34,8 @@ class Servers {
   std::mutex mutex_;
   std::shared_ptr<const Session> session_;
   bool is_ready_ = false;
+  std::atomic<u64> failures_ = 0;  ///< to get one ready
+  std::exception_ptr failure_;     ///< the latest
 };
 
 }  // namespace octopir

@@ -130,7 +130,7 @@ def test_a_refusal_has_its_status(programs, fleet, http, status, said):
     assert outcome[0] == status and said in outcome[1]
 
 
-@pytest.mark.parametrize("http, first, later", [(410, 0, ["answer"]), (413, 2, [])])
+@pytest.mark.parametrize("http, first, later", [(410, 0, "answer"), (413, 2, "directory")])
 def test_a_session_starts_again_when_its_terms_are_refused(programs, fleet, http, first, later):
     routes = []
 
@@ -140,7 +140,7 @@ def test_a_session_starts_again_when_its_terms_are_refused(programs, fleet, http
 
     (status, _), second = carried(programs, fleet.of("inspire"), ["CDG"] * 2, refuse_once)
     assert (status, second) == (first, (0, RECORDS["CDG"]))
-    assert routes == ["terms", "directory", "answer"] * 2 + later
+    assert routes == ["terms", "directory", "answer", "terms", later, "answer"]
 
 
 def test_a_callers_mistakes_are_statuses(programs):

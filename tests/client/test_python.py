@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 
@@ -118,6 +119,8 @@ def test_mistakes_are_refused_before_anything_is_sent(dead):
             Client(urls, **options)
     with pytest.raises(TypeError, match="diggest"):
         Client(dead, diggest=None)
+    with pytest.raises(TypeError, match="tokens"):
+        Client(dead, tokens=[None])
     with Client(dead) as client:
         for call, wrong in (client.get, 7), (client.get_many, "abc"), (client.get_index, 1.0):
             with pytest.raises(TypeError):
@@ -152,6 +155,52 @@ def test_it_follows_a_signed_database_and_never_goes_back(fleet):
     for remembering in client, Client(url, trust=str(signer)):
         with pytest.raises(BadReply, match="version"):
             remembering.get("CDG")
+
+
+def test_it_takes_a_new_version_while_the_old_one_still_answers(fleet):
+    old, new, _ = fleet.signed_versions("kept")
+    servers = [fleet.start(database, "--scheme", "simplepir") for database in (old, new)]
+    by_digest = {Client(server.url).info().digest: server for server in servers}
+    both = fleet.stand_in(
+        lambda path, body: by_digest.get(path.split("/")[-1], servers[0]).request(path, body)
+    )
+    eager, patient = (Client(both.url, refresh=seconds, cache=False) for seconds in (0, 3600))
+    assert [eager.get("NEW"), eager.get("CDG")] == [None, RECORDS["CDG"]]
+    routes = [path.split("/")[2] for path, _ in both.seen]
+    assert routes == ["terms", "directory", "hint", "answer", "terms", "answer"]
+    assert patient.info().version == 1
+    servers.reverse()
+    assert (eager.get("NEW"), patient.get("NEW")) == (b"NEW,Orleans\n", None)
+
+
+def test_it_takes_back_a_server_that_was_down(fleet):
+    servers = [fleet.start(fleet.database(2), "--scheme", "goldberg") for _ in range(4)]
+    down = set()
+    gates = [
+        fleet.stand_in(
+            lambda path, body, s=s: (503, b"") if s.url in down else s.request(path, body)
+        )
+        for s in servers
+    ]
+    client = Client(urls_of(gates), refresh=0)
+    for server in servers:
+        down = {server.url}
+        with pytest.warns(OctopirWarning, match="503"):
+            assert client.get("CDG") == RECORDS["CDG"]
+
+
+def test_threads_do_not_wait_for_a_failing_server_in_turn(fleet):
+    slow = fleet.stand_in(lambda *_: (time.sleep(0.3), (503, b""))[1])
+    client, together = Client(slow.url), threading.Barrier(8)
+
+    def ask(_):
+        together.wait()
+        with pytest.raises(Unavailable, match="503"):
+            client.get("CDG")
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(ask, range(8)))
+    assert len(slow.seen) < 8
 
 
 def test_it_outlives_a_server_that_restarts_with_another_scheme(fleet):

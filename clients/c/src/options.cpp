@@ -55,6 +55,8 @@ Wishes Options::wishes() && {
     fail(Status::bad_input, "the option name is a name that was signed; give trust too");
   }
   wishes.max_bytes = take_typed("max-bytes").byte_count("max-bytes", 1);
+  wishes.refresh_seconds =
+      take_typed("refresh").integer("refresh", 0, 1'000'000'000).value_or(wishes.refresh_seconds);
 
   if (auto scheme = take("scheme")) left_["scheme.name"].push_back(std::move(*scheme));
   move_into(wishes.settings, "run.memory_bytes");

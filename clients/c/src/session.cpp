@@ -56,13 +56,14 @@ class Journey {
   Responses responses;
 
  private:
-  /// The common one, unless it has expired or is the one whose version has just gone.
+  /// The common one, unless it is stale or is the one whose version has just gone.
   void choose_session() {
     inquiry_.reset();
     const std::lock_guard lock(common_->mutex);
     const std::shared_ptr<const Session>& ready = common_->ready;
-    if (!ready || ready == session_ || ready->expired()) {
-      preparing_ = std::make_shared<Session>(common_->blank.renewed());
+    if (!ready || ready == session_ || ready->is_stale()) {
+      preparing_ = std::make_shared<Session>((ready ? *ready : common_->blank).renewed());
+      preparing_->recall(common_->blank.memory(), "the session");
     }
     session_ = ready;
   }

@@ -29,9 +29,10 @@ const listOf = (words) => [words].flat().map(String);
  * @param {Omit<import("./index.js").Options, "storage" | "onExchange" | "onWarning">} given
  */
 export function setupOf(servers, given) {
-  const { digest, trust, name, maxBytes, scheme, settings, tokens, timeout, ...others } = given;
+  const { digest, trust, name, maxBytes, refresh, scheme, settings, tokens, timeout, ...others } =
+    given;
   for (const other of Object.keys(others)) refuse(`unknown option '${other}'`);
-  const named = { digest, trust, name, scheme, "max-bytes": maxBytes };
+  const named = { digest, trust, name, refresh, scheme, "max-bytes": maxBytes };
   const options = [...Object.entries(named), ...Object.entries(settings ?? {})]
     .filter(([, value]) => value !== undefined && value !== null)
     .map(([key, value]) => `${key}=${value}`);

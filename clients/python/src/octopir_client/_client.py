@@ -26,6 +26,7 @@ class Options(TypedDict, total=False):
     trust: File | bytes | None  # the signer's public key: a PEM file, or its contents
     name: str | None  # the name that it must have signed
     max_bytes: int | str | None  # how much every lookup fetches of a split record
+    refresh: int | None  # whole seconds after which it looks for a newer version
     scheme: str | None  # refuses any other scheme
     settings: Mapping[str, str | int | bool] | None  # as with --set
     ca: File | None  # the only certificates to trust
@@ -74,7 +75,10 @@ def _assignments(options: Options) -> Iterator[tuple[str, object]]:
 
 
 def _listed(words: str | Iterable[str]) -> list[str]:
-    return [words] if isinstance(words, str) else list(words)
+    listed = [words] if isinstance(words, str) else list(words)
+    if not all(isinstance(word, str) for word in listed):
+        raise TypeError("URLs and tokens are str")
+    return listed
 
 
 def _read_key(path: File) -> bytes:
