@@ -8,7 +8,7 @@
 
 namespace octopir {
 
-/// Every call but `leads` is collective. Among ranks, a failure is a SharedError.
+/// Every call but `leads` and `spans_nodes` is collective. Among ranks, a failure is a SharedError.
 class Crew {
  public:
   /// This process alone, which needs no MPI.
@@ -16,6 +16,8 @@ class Crew {
   explicit Crew(const Ranks& ranks);
 
   bool leads() const { return !ranks_ || ranks_->leads(); }
+
+  bool spans_nodes() const { return spans_nodes_; }
 
   /// `work` does not communicate.
   void on_leader(const std::function<void()>& work) const;

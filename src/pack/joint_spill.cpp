@@ -13,6 +13,8 @@ JointSpill::JointSpill(const Crew& crew, const fs::path& output, std::span<const
   }
   crew.on_leader([&] { name_ = std::make_unique<TemporaryFile>(output); });
   open(crew);
+  // Without a name, it goes even if the job is killed. But other nodes would lose it too.
+  if (!crew.spans_nodes()) name_.reset();
 }
 
 void JointSpill::open(const Crew& crew) {
@@ -31,7 +33,7 @@ void JointSpill::write(u64 part, const std::function<void(Spill&)>& fill) {
 
 void JointSpill::close(const Crew& crew) {
   crew.publish(*file_);
-  open(crew);
+  if (crew.spans_nodes()) open(crew);
   crew.pool(starts_);
   std::exclusive_scan(starts_.begin(), starts_.end(), starts_.begin(), u64{0});
 }
