@@ -7,12 +7,13 @@ namespace octopir::kernels {
 namespace {
 
 std::vector<Check> check_read() {
-  const std::vector<std::uint8_t> bytes = seeded_bytes(1 << 16, 1);
+  const std::vector<std::uint8_t> bytes = seeded_bytes(1 << 22, 1);
   std::vector<Check> checks;
   for (const ReadVariant& variant : read_variants()) {
     Check& check = checks.emplace_back(Check{"read", std::string(variant.name)});
     if (!usable(variant.needs)) continue;
-    for (const std::uint64_t size : {0, 1, 9, 255, 256, 257, 511, 512, 513, 768, 65535}) {
+    for (const std::uint64_t size :
+         {0, 1, 9, 255, 256, 257, 511, 512, 513, 768, 65535, 4'000'001}) {
       ++check.cases;
       const std::uint8_t* start = bytes.data() + bytes.size() - size;
       if (variant.fold(start, size) != stream_read_ref(start, size)) {
