@@ -15,9 +15,10 @@ namespace {
 using std::uint64_t;
 using std::uint8_t;
 
-/// A row is in several buckets, and the later ones should find it in the last-level cache. With
-/// fewer layers, the sums and the blocks' padding cost more than that saves.
-constexpr uint64_t kBandLayers = 32;
+/// A row is in several buckets, and the later ones should find it in the last-level cache: for
+/// 256 keys and pages of 4 KiB, a band takes 9 MiB. With fewer layers, the sums and the blocks'
+/// padding cost more than that saves.
+constexpr uint64_t kBandLayers = 12;
 
 /// The terms of some buckets in one band, as the variant's blocks.
 class Band {
