@@ -11,6 +11,7 @@ void load_avx512f(std::uint64_t count);
 void shuffle_avx2(std::uint64_t count);
 void shuffle_avx512f(std::uint64_t count);
 void galois_gfni(std::uint64_t count);
+void product_ifma(std::uint64_t count);
 void round_aesni(std::uint64_t count);
 void round_vaes(std::uint64_t count);
 

@@ -22,6 +22,7 @@ const Peak* peak_of(Instruction instruction) {
       {shuffle, avx512f, "shuffles", 64, peak::shuffle_avx512f},
       {shuffle, avx2, "shuffles", 32, peak::shuffle_avx2},
       {galois, gfni, "GFNI products", 64, peak::galois_gfni},
+      {product, ifma, "IFMA products", 64, peak::product_ifma},
       {aes_round, vaes, "AES rounds", 64, peak::round_vaes},
       {aes_round, aesni, "AES rounds", 16, peak::round_aesni},
 #endif

@@ -12,6 +12,7 @@ enum class Instruction {
   load,     ///< from the first-level cache
   shuffle,  ///< of bytes
   galois,   ///< GFNI's product of bytes, or of bit matrices
+  product,  ///< IFMA's, of 52 bits
   aes_round,
 };
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <random>
 
+#include "kernels/peak/peak.hpp"
 #include "kernels/probe/resident.hpp"
 #include "kernels/word_product/tile.hpp"
 
@@ -118,6 +119,7 @@ void spin_fma(u64 count) {
 }
 
 /// The paper's case. A byte is half a word, which meets 96 entries of two doubles each.
+/// With IFMA, Winograd's inner product halves the multiplications.
 std::vector<Measurement> measure(const BenchSize& size) {
   constexpr u64 kFiles = 12;
   constexpr u64 kColumns = 96;
@@ -134,10 +136,16 @@ std::vector<Measurement> measure(const BenchSize& size) {
   Bytes storage(storage_bytes(variant, matrices));
   Bytes out(window.slices() * kColumns * kResidueBytes);
 
+  const bool by_integers = variant.needs == Feature::ifma;
+  const auto multiplications_alone = [&] {
+    const u64 count = kMultiplyAddsPerByte * words.size();
+    if (!by_integers) return spin_fma(count);
+    peak_of(Instruction::product)->run(static_cast<double>(count) / 2 * sizeof(u64));
+  };
   const PairedSeconds seconds = time_in_turn(
       size.repeats,
       [&] { multiply_add(make_panels(variant, matrices, storage.data()), window, out.data()); },
-      [&] { spin_fma(kMultiplyAddsPerByte * words.size()); });
+      multiplications_alone);
   const auto bytes = static_cast<double>(words.size());
   return {{.kernel = "word product",
            .variant = variant.name,
@@ -145,7 +153,7 @@ std::vector<Measurement> measure(const BenchSize& size) {
            .unit = "B/s",
            .rate = bytes / seconds.kernel,
            .bound = bytes / seconds.baseline,
-           .bound_is = "FMA peak / 96"}};
+           .bound_is = by_integers ? "IFMA peak / 48" : "FMA peak / 96"}};
 }
 
 }  // namespace
