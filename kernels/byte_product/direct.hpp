@@ -23,7 +23,10 @@ class DirectByteProduct {
   // On Zen 3, four streams that lie far apart reach 0.98 of a plain read. Four neighbouring rows
   // of 4 KiB reach 0.79, eight streams 0.86, and these four with no prefetch 0.85.
   static constexpr Count kStreams = 4;
-  static constexpr Count kAheadBytes = 1024;
+
+  // As far as the second-level cache. On Zen 4, 1 KiB ahead or into the first level loses a
+  // quarter.
+  static constexpr Count kAheadBytes = 4096;
 
  public:
   static void run(const ByteMatrix& matrix, const ProductVectors& vectors, Word* scratch) {
@@ -80,7 +83,7 @@ class DirectByteProduct {
     for (; c + kLine <= columns; c += kLine) {
       const Count ahead = c + distance + (c + distance < columns ? 0 : stride - columns);
 #pragma GCC unroll 4
-      for (const std::uint8_t* row : rows.bytes) __builtin_prefetch(row + ahead);
+      for (const std::uint8_t* row : rows.bytes) __builtin_prefetch(row + ahead, 0, 2);
 #pragma GCC unroll 4
       for (Count i = 0; i < kLine; i += kStrip) add_strip(rows, c + i, kStrip, sums_at(c + i));
     }

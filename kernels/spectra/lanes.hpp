@@ -27,7 +27,7 @@ class SpectrumLanes {
   static constexpr Count kLower = 0xFFFFFFFF;
 
   /// The processor's own prefetcher stops at the end of each 4 KiB.
-  static constexpr Count kBytesAhead = 1024;
+  static constexpr Count kBytesAhead = 2048;
 
   /// Products of 64 bits overflow at once. So their upper words are also added apart, and what the
   /// lower words came to is the difference.
