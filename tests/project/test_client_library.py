@@ -28,18 +28,17 @@ def ldd(program):
     return subprocess.check_output(["ldd", program], text=True)
 
 
-def decode_golden(octopir, root, scheme, program=None):
-    golden = root / "tests/golden/messages-v1" / scheme
+def decode_golden(octopir, root, scheme, version, program=None):
+    golden = root / f"tests/golden/messages-v{version}" / scheme
     replies = golden.glob("reply.*")
-    record = client(octopir, "decode", golden / "secret", *replies, program=program).stdout
-    assert record == (b"12345\n" if scheme == "dpf" else bytes([28, 29, 30, 31]))
+    return client(octopir, "decode", golden / "secret", *replies, program=program).stdout
 
 
 @pytest.mark.parametrize("target", ["small-client", "whole-client"])
-def test_it_links_and_loads_only_openssl(octopir, target):
+def test_it_links_and_loads_only_openssl_and_utf8proc(octopir, target):
     inputs = octopir.program.parents[1] / f"tests/client/{target}.inputs"
-    assert libraries_in(inputs.read_text()) == {"octopir_client", "crypto"}
-    assert libraries_in(ldd(octopir.program.with_name(target))) == {"crypto"}
+    assert libraries_in(inputs.read_text()) == {"octopir_client", "crypto", "utf8proc"}
+    assert libraries_in(ldd(octopir.program.with_name(target))) == {"crypto", "utf8proc"}
 
 
 def test_the_same_look_at_the_program_sees_what_the_client_is_spared(octopir):
@@ -51,9 +50,15 @@ def test_it_has_the_light_schemes(octopir):
     assert client(octopir, "schemes").stdout.decode().split() == SCHEMES
 
 
-@pytest.mark.parametrize("scheme", [name for name in SCHEMES if name != "trivial"])
-def test_it_decodes_the_golden_messages(octopir, root, scheme):
-    decode_golden(octopir, root, scheme)
+@pytest.mark.parametrize("scheme", ["chor", "goldberg", "dpf", "simplepir", "inspire"])
+def test_it_decodes_the_golden_messages_of_version_1(octopir, root, scheme):
+    record = b"12345\n" if scheme == "dpf" else bytes([28, 29, 30, 31])
+    assert decode_golden(octopir, root, scheme, 1) == record
+
+
+@pytest.mark.parametrize("scheme", ["chor", "dpf", "inspire", "xpir"])
+def test_it_decodes_the_golden_messages_of_version_2(octopir, root, scheme):
+    assert decode_golden(octopir, root, scheme, 2) == b"123,15129\n"
 
 
 @pytest.fixture
@@ -97,4 +102,5 @@ def test_it_builds_alone(octopir, root, tmp_path):
     configure_alone(root, tree)
     jobs = str(len(os.sched_getaffinity(0)))
     subprocess.run(["cmake", "--build", tree, "--parallel", jobs], check=True)
-    decode_golden(octopir, root, "inspire", program=tree / "bin/small-client")
+    record = decode_golden(octopir, root, "inspire", 1, program=tree / "bin/small-client")
+    assert record == bytes([28, 29, 30, 31])
