@@ -9,6 +9,7 @@
 #include "base/log.hpp"
 #include "pack/containers.hpp"
 #include "pack/remarks.hpp"
+#include "pack/values.hpp"
 
 namespace octopir {
 namespace {
@@ -93,9 +94,7 @@ std::optional<std::string> unmarked_utf16(std::string_view head) {
 }
 
 bool is_ascii(std::string_view text) {
-  u8 any = 0;
-  for (const u8 byte : bytes_of(text)) any |= byte;
-  return any < 0x80;
+  return !any_byte(text, [](auto chars) { return chars < 0; });
 }
 
 }  // namespace

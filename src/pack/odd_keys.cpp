@@ -47,7 +47,7 @@ constexpr auto kHas = [] {
   }
   has[0x7F] = kControl;
   has[' '] = kSpace;
-  has['"'] = kQuote;
+  has['"'] = has['\''] = kQuote;
   has['+'] = has['-'] = has['#'] = has['='] = kSign;
   return has;
 }();
@@ -139,7 +139,9 @@ bool is_nfc(std::string_view key) {
 const Doubt* doubt_about_key(std::string_view key, bool may_have_comments, bool is_normalised) {
   if (key.empty()) return &kEmptyKey;
   u8 found = 0;
-  for (const u8 byte : bytes_of(key)) found |= kHas[byte];
+  if (any_byte(key, [](auto c) { return (c <= '-') | (c == '=') | (c == 0x7F); })) {
+    for (const u8 byte : bytes_of(key)) found |= kHas[byte];
+  }
   const auto has = [&](int kinds) { return (found & kinds) != 0; };
 
   if (has(kHigh) && !is_utf8(key)) return &kForeignKey;
@@ -149,7 +151,8 @@ const Doubt* doubt_about_key(std::string_view key, bool may_have_comments, bool 
   if (has(kControl | kRareHigh) || key.starts_with(' ') || key.ends_with(' ')) {
     if (const Doubt* doubt = doubt_about_unseen(key)) return doubt;
   }
-  if (has_quote_left_on(key) || (has(kQuote) && has_unpaired_quote(key))) return &kQuotedKey;
+  if (has(kQuote | kHigh) && has_quote_left_on(key)) return &kQuotedKey;
+  if (has(kQuote) && has_unpaired_quote(key)) return &kQuotedKey;
   if (has(kSign) && is_from_a_spreadsheet(key)) return &kMangledKey;
   if (key.ends_with(".0") && std::all_of(key.begin(), key.end() - 2, is_digit)) return &kPointedKey;
   return has(kRareHigh) && !is_normalised && !is_nfc(key) ? &kUnnormalKey : nullptr;

@@ -1,5 +1,7 @@
 #include "pack/row_sorter.hpp"
 
+#include <numeric>
+
 namespace octopir::keyed {
 namespace {
 
@@ -46,6 +48,27 @@ void stream(const BinSorter& sorter, std::span<const Run> bin, const VisitSorted
   }
 }
 
+using Located = std::pair<Hash, u64>;
+
+/// The hashes share their first bytes, and the rest is uniform. So dealing them into as many slots
+/// as there are leaves little to compare.
+std::vector<Located> sorted(std::span<const Located> rows, u64 shared_bytes) {
+  const auto slot_of = [&](const Located& row) {
+    return shared_bytes < sizeof(u64) ? scaled(row.first.first << 8 * shared_bytes, rows.size())
+                                      : 0;
+  };
+  std::vector<u32> next(rows.size());
+  for (const Located& row : rows) ++next[slot_of(row)];
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), u32{0});
+  std::vector<Located> dealt(rows.size());
+  for (const Located& row : rows) dealt[next[slot_of(row)]++] = row;
+  for (u32 begin = 0; const u32 end : next) {
+    if (end > begin + 1) std::sort(dealt.begin() + begin, dealt.begin() + end);
+    begin = end;
+  }
+  return dealt;
+}
+
 void sort_in_memory(const BinSorter& sorter, std::span<const Run> bin, u64 bin_bytes,
                     const VisitSorted& visit) {
   Bytes bytes(bin_bytes);
@@ -53,10 +76,9 @@ void sort_in_memory(const BinSorter& sorter, std::span<const Run> bin, u64 bin_b
     sorter.read(run.at, ByteSpan(bytes).subspan(at, run.bytes));
     at += run.bytes;
   }
-  std::vector<std::pair<Hash, u64>> order;
-  each_row(bytes, [&](const Spilled& next, u64 at) { order.emplace_back(next.hash, at); });
-  std::ranges::sort(order);
-  for (const auto& [hash, at] : order) visit(hash, row_at(&bytes[at]).row);
+  std::vector<Located> rows;
+  each_row(bytes, [&](const Spilled& next, u64 at) { rows.emplace_back(next.hash, at); });
+  for (const auto& [hash, at] : sorted(rows, sorter.round + 1)) visit(hash, row_at(&bytes[at]).row);
 }
 
 /// It stops reading at the first run with a second hash.

@@ -1,7 +1,8 @@
 // What a piece of a user's text looks like.
 #pragma once
 
-#include <array>
+#include <algorithm>
+#include <cstring>
 #include <string_view>
 
 namespace octopir {
@@ -15,17 +16,23 @@ inline bool is_blank(std::string_view text) {
 
 inline bool is_digit(char c) { return '0' <= c && c <= '9'; }
 
-/// By a table: of several comparisons, GCC makes a branch that random digits defeat.
-template <unsigned char... kWanted>
+/// `test` takes a vector of signed bytes, and must not hold for 'a'. Every line of a table comes
+/// here several times, and a loop over single bytes would be a third of the reading.
+bool any_byte(std::string_view text, auto test) {
+  using Chars [[gnu::vector_size(16)]] = signed char;
+  Chars chars = Chars{} + 'a';
+  if (text.size() < sizeof chars) text.copy(reinterpret_cast<char*>(&chars), text.size());
+  auto found = test(chars);
+  for (std::size_t at = 0; text.size() >= sizeof chars && at < text.size(); at += sizeof chars) {
+    std::memcpy(&chars, &text[std::min(at, text.size() - sizeof chars)], sizeof chars);
+    found |= test(chars);
+  }
+  return __builtin_bit_cast(__uint128_t, found) != 0;
+}
+
+template <char... kWanted>
 bool has_one_of(std::string_view text) {
-  static constexpr auto kIsWanted = [] {
-    std::array<unsigned char, 256> table{};
-    ((table[kWanted] = 1), ...);
-    return table;
-  }();
-  unsigned found = 0;
-  for (const unsigned char byte : text) found |= kIsWanted[byte];
-  return found != 0;
+  return any_byte(text, [](auto chars) { return ((chars == kWanted) | ...); });
 }
 
 inline bool is_url(std::string_view text) { return text.find("://") != text.npos; }
