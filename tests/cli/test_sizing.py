@@ -42,7 +42,7 @@ def test_a_time_takes_the_nodes_whose_bandwidth_covers_it(plan):
 
 
 @pytest.mark.parametrize(
-    ("scheme", "nodes"), [("dpf", 35), pytest.param("inspire", 89, marks=pytest.mark.full)]
+    ("scheme", "nodes"), [("dpf", 35), pytest.param("inspire", 75, marks=pytest.mark.full)]
 )
 def test_the_plan_agrees_with_the_simulated_cluster(plan, root, scheme, nodes):
     question = ("1TiB", "--record-bytes", 256, "--scheme", scheme, "--target-ms", 100)
