@@ -1,6 +1,7 @@
 #include "client/batching.hpp"
 
 #include "base/text.hpp"
+#include "protocol/parameters.hpp"
 
 namespace octopir {
 

@@ -1,5 +1,7 @@
 #include "engine/pipeline.hpp"
 
+#include <utility>
+
 #include "base/stopwatch.hpp"
 
 namespace octopir {
@@ -24,9 +26,10 @@ Parts Pipeline::run(u64 count, Scanned scanned, routing::Scratch& scratch, Troub
       });
       seconds.evaluate += clock.lap();
     }
-    latest = s == exchangers_.size() ? &outputs
-                                     : &exchangers_[s].run(count, scanned.evaluation.get(),
-                                                           std::move(outputs), scratch, trouble);
+    latest = s == exchangers_.size()
+                 ? &outputs
+                 : &exchangers_[s].run(count, scanned.evaluation.get(), std::exchange(outputs, {}),
+                                       scratch, trouble);
     seconds.reduce += clock.lap();
   }
   group_.agree([&] { trouble.rethrow(); });

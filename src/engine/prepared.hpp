@@ -5,6 +5,7 @@
 
 #include "base/sha256.hpp"
 #include "mpi/ranks.hpp"
+#include "schemes/profile.hpp"
 
 namespace octopir {
 
