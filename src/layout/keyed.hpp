@@ -47,7 +47,7 @@ struct Hash {
   u64 first = 0;
   u64 second = 0;
 
-  auto operator<=>(const Hash&) const = default;
+  auto operator<=>(const Hash&) const = default;  // NOLINT(modernize-use-nullptr): it has no 0
 
   u64 table(u64 tables) const { return scaled(first, tables); }
 

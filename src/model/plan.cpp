@@ -1,5 +1,7 @@
 #include "model/plan.hpp"
 
+#include <set>
+
 #include "base/text.hpp"
 #include "model/calibration.hpp"
 #include "schemes/registry.hpp"
