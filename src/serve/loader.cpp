@@ -79,8 +79,8 @@ u64 resident_bytes_of(const Host& host) {
   return shard + extra_memory_of(host).answer_bytes;
 }
 
-std::future<Loaded> start_loading(World world, const ServedFile& source, u64 serial,
-                                  Hardware before) {
+std::future<Loaded> start_loading(const World& world, const ServedFile& source, u64 serial,
+                                  const Hardware& before) {
   const bool beside = granted_callers() == Callers::any_thread && before.gpu.empty();
   if (!beside) note("lookups wait for this load, as it cannot share a GPU or this MPI with them");
   const auto work = [=, caller = std::this_thread::get_id()] {

@@ -29,7 +29,7 @@ u64 resident_bytes_of(const Host& host);
 ///
 /// It returns at once, unless the version has to load between passes: on a GPU, which one thread
 /// drives, or with an MPI that takes calls from only one.
-std::future<Loaded> start_loading(World world, const ServedFile& source, u64 serial,
-                                  Hardware before);
+std::future<Loaded> start_loading(const World& world, const ServedFile& source, u64 serial,
+                                  const Hardware& before);
 
 }  // namespace octopir

@@ -1,5 +1,7 @@
 #include "store/page_reader.hpp"
 
+#include <functional>
+
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "layout/proof.hpp"

@@ -69,7 +69,7 @@ class Post {
 
   /// MPI cannot cancel a send, so the bytes of those that are given up stay.
   ~Post() {
-    static auto& abandoned = *new std::vector<Packet>;
+    static auto& abandoned = *std::make_unique<std::vector<Packet>>().release();
     for (MPI_Request& request : receives_) {
       if (request == MPI_REQUEST_NULL) continue;
       MPI_Cancel(&request);

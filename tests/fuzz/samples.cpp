@@ -1,6 +1,7 @@
 #include "tests/fuzz/samples.hpp"
 
 #include <fstream>
+#include <set>
 
 #include "layout/published.hpp"
 #include "pack/pack.hpp"
