@@ -11,11 +11,12 @@ if(OCTOPIR_STATIC_LIBARCHIVE)
                ${OCTOPIR_LIBARCHIVE} -l:libbz2.so.1 -l:liblzma.so.5 -l:libzstd.so.1)
 endif()
 
-# Where GNU libiconv is beside the other libraries, as in conda-forge, its header hides the C
-# library's.
-find_library(OCTOPIR_LIBICONV iconv)
+# Where GNU libiconv is beside the other libraries or the MPI, as in conda-forge, its header hides
+# the C library's.
+find_library(OCTOPIR_LIBICONV iconv HINTS ${MPI_CXX_INCLUDE_DIRS} PATH_SUFFIXES ../lib)
 if(OCTOPIR_LIBICONV)
   set(Iconv_IS_BUILT_IN FALSE)
+  set(Iconv_LIBRARY ${OCTOPIR_LIBICONV} CACHE FILEPATH "GNU libiconv")
 endif()
 find_package(Iconv REQUIRED)
 layer(pack json_headers octopir_store octopir_mpi)
