@@ -15,6 +15,7 @@
 if [[ -n ${SCRATCH-} ]]; then export OCTOPIR_CACHE=${OCTOPIR_CACHE:-$SCRATCH/octopir-cache}; fi
 
 # How srun introduces the ranks to each other: one of `srun --mpi=list` that your MPI supports.
+# Open MPI takes pmix, and MPICH usually pmi2.
 export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix}
 
 # Where jobs find this file, and the program: the one built in this checkout, or else on PATH.

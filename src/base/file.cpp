@@ -46,8 +46,8 @@ int own_descriptor(const fs::path& path) {
     return -1;
   }
   const int descriptor = std::stoi(number);
-  // One that closes on exec was not inherited: a library in this process has opened it.
-  if (fcntl(descriptor, F_GETFD) != 0 || (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY) {
+  if (!inherited_descriptors().contains(descriptor) ||
+      (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY) {
     fail(Status::bad_input, "{}: descriptor {} is not open for writing", path.string(), descriptor);
   }
   return descriptor;
@@ -125,6 +125,20 @@ void File::write_at(u64 offset, ByteView bytes) const {
     return pwrite(descriptor_, bytes.data() + done, bytes.size() - done,
                   static_cast<off_t>(offset + done));
   });
+}
+
+const std::set<int>& inherited_descriptors() {
+  static const std::set<int> inherited = [] {
+    std::set<int> open;
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator("/proc/self/fd", ignored)) {
+      open.insert(std::stoi(entry.path().filename().string()));
+    }
+    // The listing had one of its own, and one that closes on exec cannot have come through it.
+    std::erase_if(open, [](int descriptor) { return fcntl(descriptor, F_GETFD) != 0; });
+    return open;
+  }();
+  return inherited;
 }
 
 bool is_stream(const fs::path& path) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 
 #include "base/bytes.hpp"
@@ -47,6 +48,10 @@ class File {
   int descriptor_;
   std::string name_;
 };
+
+/// The descriptors that the process was started with, which alone an output may name. They are
+/// listed at the first call, which must come before MPI opens any.
+const std::set<int>& inherited_descriptors();
 
 /// Whether `path` can be written to but not replaced: a pipe, a socket, a device, or a link to an
 /// open descriptor, as /dev/stdout is.

@@ -50,6 +50,7 @@ int status_in_place_of(int status) {
 void prepare_process() {
   own_process = getpid();
   fill_closed_descriptors();
+  inherited_descriptors();
   std::signal(SIGXFSZ, SIG_IGN);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
     if (std::signal(signal, clean_up_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);

@@ -1,6 +1,5 @@
 #include "mpi/launch.hpp"
 
-#include <fcntl.h>
 #include <mpi.h>
 
 #include <chrono>
@@ -45,18 +44,21 @@ Launch find_launch() {
 Error mismatch(const Launch& launch, u64 ranks) {
   return {Status::environment,
           fmt::format("the launcher started {} ({}), but MPI joins only {}; use the mpirun of the "
-                      "MPI that octopir was built with, or srun --mpi=pmix",
+                      "MPI that octopir was built with, or srun --mpi=pmix (pmi2 for MPICH)",
                       counted(launch.tasks, "task"), launch.variable, counted(ranks, "rank"))};
+}
+
+/// A program that a launcher started may pass its variables on, without the connection.
+void forget_closed_connection() {
+  const std::optional<u64> pmi = number_in("PMI_FD");
+  if (pmi && !inherited_descriptors().contains(static_cast<int>(*pmi))) unsetenv("PMI_FD");
 }
 
 /// Whether Open MPI will find no other rank. It would then start a daemon, which needs ssh and
 /// takes a third of a second, or under a plain srun, abort with a page of text.
 bool starts_alone() {
 #ifdef OPEN_MPI
-  // A program that a launcher started may pass its variables on, without the connection.
-  const std::optional<u64> pmi = number_in("PMI_FD");
-  const bool has_pmi = pmi && fcntl(static_cast<int>(*pmi), F_GETFD) >= 0;
-  return !has_pmi && !(number_in("PMIX_RANK") && number_in("PMIX_NAMESPACE"));
+  return !number_in("PMI_FD") && !(number_in("PMIX_RANK") && number_in("PMIX_NAMESPACE"));
 #else
   return false;
 #endif
@@ -69,7 +71,7 @@ void keep_open_mpi_local() {
   setenv("OMPI_MCA_btl", "self", 0);
   // Each of these makes it look for a launcher, which is not there.
   for (const char* variable : {"SLURM_STEP_ID", "FLUX_JOB_ID", "JSM_JSRUN_PORT", "ALPS_APP_ID",
-                               "PMI_FD", "PMIX_RANK", "PMIX_NAMESPACE"}) {
+                               "PMIX_RANK", "PMIX_NAMESPACE"}) {
     unsetenv(variable);
   }
 }
@@ -135,6 +137,7 @@ Status reporting_failure(const std::function<Status()>& work) {
 
 Status run_on_ranks(const std::function<Status(const World&)>& job, Callers wanted) {
   const Launch launch = find_launch();
+  forget_closed_connection();
   if (starts_alone()) {
     if (launch.tasks > 1) return report_from_every_task(mismatch(launch, 1));
     keep_open_mpi_local();

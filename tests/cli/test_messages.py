@@ -183,7 +183,7 @@ def test_a_mistaken_source_gets_the_right_command(octopir, chor):
 
 
 def test_clients_start_no_mpi(octopir, chor):
-    broken = {"OMPI_MCA_pml": "none-such"}
+    broken = {"OMPI_MCA_pml": "none-such", "UCX_TLS": "none-such"}  # Open MPI, and MPICH
     octopir("query", "public", "--index", 1, "-o", "other", env=broken)
     octopir("info", "public", env=broken)
     assert octopir("decode", "q/secret", *chor, env=broken).stdout == RECORDS[7]

@@ -256,6 +256,7 @@ def test_a_full_disk_ends_the_run_and_spares_what_is_saved(octopir, out):
     def disk_of(size):
         return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
 
+    octopir.environment["UCX_TLS"] = "self"  # the limit would hit MPICH's shared memory too
     refused = octopir(*RUN, status=4, **disk_of(100))
     assert refused.stdout == b""
     assert files_in(octopir) == ["deck.toml"]

@@ -60,7 +60,7 @@ class Job:
 def is_rank(process, directory, rank):
     try:
         here = (process / "cwd").resolve() == directory.resolve()
-        return here and b"\0PMIX_RANK=%d\0" % rank in b"\0" + (process / "environ").read_bytes()
+        return here and b"SLURM_PROCID=%d" % rank in (process / "environ").read_bytes().split(b"\0")
     except OSError:
         return False
 
@@ -68,7 +68,7 @@ def is_rank(process, directory, rank):
 @pytest.mark.full
 def test_srun_starts_a_server_and_scancel_drains_it(octopir, cluster):  # noqa: F811
     pack_records(octopir, name=cluster.directory / "db.h5")
-    serve = 'srun --mpi=pmix "$OCTOPIR" serve db.h5 --listen 127.0.0.1:0'
+    serve = 'srun --mpi="${SLURM_MPI_TYPE:-pmix}" "$OCTOPIR" serve db.h5 --listen 127.0.0.1:0'
     job = cluster("sbatch", "--parsable", "--nodes=2", "--output=log", "--wrap", serve).strip()
     cluster.wait_until(lambda: "ready: inspire on 2 ranks" in cluster.log)
     url = re.search(r"listening on (\S+)", cluster.log)[1]

@@ -60,6 +60,7 @@ class Cluster:
         self.environment = {
             **{k: v for k, v in octopir.environment.items() if not k.startswith(foreign)},
             **ONE_HOST,
+            **({"SLURM_MPI_TYPE": "pmi2"} if octopir.mpi == "mpich" else {}),
             "OCTOPIR": str(octopir.program),
             "OCTOPIR_SITE": str(self.scripts / "site.sh"),
         }

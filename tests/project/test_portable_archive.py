@@ -17,7 +17,7 @@ RUNTIMES = "libc.so.6", "libm.so.6", "libresolv.so.2", "libgcc_s.so.1", "libstdc
 PLACE = "opt/my tools"
 TOP = f"/{PLACE}/octopir-portable"
 
-pytestmark = pytest.mark.skipif(not shutil.which("orterun"), reason="needs Open MPI 4")
+pytestmark = pytest.mark.mpi("openmpi4", "the archive holds its launcher")
 
 
 def unpack(archive, folder):
