@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "cli/command.hpp"
+#include "schemes/choice.hpp"
 #include "schemes/registry.hpp"
 #include "study/keys.hpp"
 
@@ -52,7 +53,7 @@ Status completion(const CompletionArguments& arguments) {
     options += fmt::format("      {}) words='{}' ;;\n", command.name,
                            fmt::join(std::set(own.begin(), own.end()), " "));
   }
-  std::vector<std::string> schemes;
+  std::vector<std::string> schemes{std::string(kAutomatic)};
   for (const SchemeType& type : scheme_types()) schemes.push_back(type.name);
   const std::vector<std::string> keys = deck_keys();
   print(fmt::format(kScript, fmt::arg("commands", fmt::join(names, " ")),

@@ -36,6 +36,12 @@ std::optional<std::string> part_of(CURLU* url, CURLUPart which, unsigned flags =
   return part;
 }
 
+/// For a message: without what may be a password or a token, even if it does not parse.
+std::string without_secrets(const std::string& url) {
+  const std::string rest = url.substr(url.rfind('@') + 1);
+  return rest.substr(0, rest.find_first_of("?#"));
+}
+
 }  // namespace
 
 Url::Url(const std::string& given) {
@@ -43,7 +49,8 @@ Url::Url(const std::string& given) {
   const bool parsed = curl_url_set(url.get(), CURLUPART_URL, given.c_str(), 0) == CURLUE_OK;
   const auto protocol = part_of(url.get(), CURLUPART_SCHEME);
   if (!parsed || (protocol != "https" && protocol != "http")) {
-    fail(Status::bad_input, "{}: not a server's URL; write https://HOST:PORT", given);
+    fail(Status::bad_input, "{}: not a server's URL; write https://HOST:PORT",
+         without_secrets(given));
   }
   host = part_of(url.get(), CURLUPART_HOST).value_or("");
   for (char& c : host) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
@@ -51,7 +58,8 @@ Url::Url(const std::string& given) {
     fail(Status::bad_input, "the URL of {} has a user or a password; use --token-file", host);
   }
   if (part_of(url.get(), CURLUPART_QUERY) || part_of(url.get(), CURLUPART_FRAGMENT)) {
-    fail(Status::bad_input, "{}: a server's URL has no '?' or '#'; remove that part", given);
+    fail(Status::bad_input, "{}: a server's URL has no '?' or '#'; remove that part",
+         without_secrets(given));
   }
   loopback = is_loopback(host);
   if (protocol == "http" && !loopback) {

@@ -37,7 +37,7 @@ def test_every_command_has_an_example_and_completes_its_options(octopir):
 
 def test_schemes_are_completed(octopir):
     names = [scheme["name"] for scheme in json.loads(octopir("schemes", "--json").stdout)]
-    assert complete(octopir, "get", "--scheme", "") == names
+    assert complete(octopir, "get", "--scheme", "") == ["auto", *names]
 
 
 @pytest.mark.parametrize(

@@ -242,6 +242,20 @@ def test_unsafe_sets_of_servers_get_no_query(octopir, servers, dead):
     assert real.metrics()["octopir_queries_total"] == 0
 
 
+@pytest.mark.parametrize(
+    ("url", "words"),
+    [
+        ("https://me:hunter2@127.0.0.1:1", "use --token-file"),
+        ("https://me:hunter2@127.0.0.1:port", "127.0.0.1:port: not a server's URL"),
+        ("https://127.0.0.1:1/?token=hunter2", "no '?' or '#'"),
+    ],
+)
+def test_a_refused_url_is_quoted_without_its_password(octopir, url, words):
+    message = octopir.refuses("get", url, "--index", 0)
+    assert words in message
+    assert "hunter2" not in message
+
+
 def test_a_server_cannot_lower_the_clients_minimum(octopir, servers):
     insecure = ("--set", "scheme.insecure=true")
     weak = ("--scheme", "dj-hybrid", "--set", "scheme.modulus_bits=256")

@@ -145,6 +145,8 @@ def test_failures_have_their_statuses(fleet, dead):
         (2, first.url, first.url.replace("127.0.0.1", "localhost"), {}),
         (2, "loopback only", dead.replace("127.0.0.1", "0.0.0.0"), {}),
         (2, "not a server's URL", "nowhere", {}),
+        (2, "not a server's URL", f"https://me:{ABSENT}@127.0.0.1:port", {}),
+        (2, "no '?' or '#'", f"{second.url}/?token={ABSENT}", {}),
         (2, "chor", second.url, {"scheme": "chor"}),
         (2, "memory_bytes", second.url, {"settings": {"run.memory_bytes": "8 GiB"}}),
         (2, "diggest", second.url, {"diggest": "0"}),

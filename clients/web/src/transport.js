@@ -12,14 +12,16 @@ function urlOf(given) {
   /** @type {(why: string) => OctopirError} */
   const refusal = (why) => new OctopirError(BAD_INPUT, why);
   const url = URL.canParse(given) ? new URL(given) : null;
+  // Messages leave out what may be a password or a token.
+  const shown = String(given).replace(/^.*@/s, "").replace(/[?#].*/s, "");
   if (url?.protocol !== "https:" && url?.protocol !== "http:") {
-    throw refusal(`${given}: not a server's URL; write https://HOST:PORT`);
+    throw refusal(`${shown}: not a server's URL; write https://HOST:PORT`);
   }
   if (url.username || url.password) {
     throw refusal(`the URL of ${url.host} has a user or a password; use the option tokens`);
   }
   if (/[?#]/.test(url.href)) {
-    throw refusal(`${given}: a server's URL has no '?' or '#'; remove that part`);
+    throw refusal(`${shown}: a server's URL has no '?' or '#'; remove that part`);
   }
   if (url.protocol === "http:" && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
     throw refusal(
