@@ -88,7 +88,10 @@ def files_in(octopir):
 )
 def test_a_signal_stops_a_run_in_the_middle_of_a_pass(octopir, out, slow, name, ranks):
     with running(octopir, *RUN, ranks=ranks) as process:
-        process.send_signal(signal.Signals[name])
+        # MPICH's mpirun may drop the ranks' status once it has passed a signal on.
+        direct = ranks and octopir.mpi == "mpich"
+        for pid in ranks_under(process.pid).values() if direct else [process.pid]:
+            os.kill(pid, signal.Signals[name])
         _, error = process.communicate(timeout=20)
     assert process.returncode == 75
     assert error.count("octopir: ") == 1
