@@ -10,6 +10,7 @@
 #include <cstdlib>
 
 #include "base/file.hpp"
+#include "mpi/launch.hpp"
 #include "mpi/stop.hpp"
 
 namespace octopir::cli {
@@ -40,6 +41,8 @@ int status_in_place_of(int status) {
   const std::optional<Status> settled = settled_status();
   if (!settled && !said.test_and_set()) {
     std::fprintf(stderr, "octopir: error: %s\n", cause_of_sudden_exit());
+    // Open MPI 5's mpirun can hang if one rank ends while another is still connecting to it.
+    if (has_fellow_tasks()) sleep(1);
   }
   remove_temporary_files();
   return static_cast<int>(settled.value_or(Status::environment));

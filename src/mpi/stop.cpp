@@ -48,6 +48,8 @@ Saved& saved() {
                                          at_rest ? saved().account : "a save did not end")});
   } else {
     // A launcher kills the job when one rank exits with a failure: let the leader speak first.
+    // MPI may meanwhile find the leader gone and give up, which is no second failure.
+    settle_status(Status::stopped);
     std::this_thread::sleep_for(1s);
     remove_temporary_files();
   }

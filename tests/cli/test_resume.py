@@ -114,7 +114,10 @@ def test_ctrl_c_or_a_killed_rank_ends_the_job(octopir, out, slow, victim):
             os.kill(ranks[int(victim[-1])], signal.SIGKILL)
         output = "".join(process.communicate(timeout=20))
     assert process.returncode != 0
-    assert ("out.h5 holds 1 of 3 cases" if victim == "mpirun" else "signal 9") in output
+    if victim != "mpirun":
+        assert "signal 9" in output
+    elif octopir.mpi != "openmpi5":  # whose mpirun, once interrupted, passes no output on
+        assert "out.h5 holds 1 of 3 cases" in output
     assert numbers(out) == [0]
 
 

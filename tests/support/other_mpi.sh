@@ -17,6 +17,7 @@ use_other_mpi() {
         quietly micromamba create -y -p "$home/env" --override-channels -c conda-forge 'openmpi=5' ||
         die 4 "micromamba failed; its message is above"
       export OMPI_CXX=${CXX:-c++}
+      export HWLOC_LIBXML=0 # its hwloc would find the system's older libxml2 loaded, and warn
       ;;
     *) die 2 "--mpi takes mpich or openmpi5" ;;
   esac
@@ -26,4 +27,5 @@ use_other_mpi() {
     chmod +x "$home/bin/$tool"
   done
   export PATH=$home/bin:$PATH
+  export UCX_MEM_EVENTS=no # UCX's hooks for a fabric take 0.3 s at every start
 }
