@@ -5,7 +5,6 @@ import re
 import shlex
 import shutil
 import signal
-import socket
 import subprocess
 from contextlib import closing
 from pathlib import Path
@@ -42,7 +41,7 @@ class Job:
         self.user.wait_until(lambda: self.user.log.count(words) >= count)
 
     def get(self, index):
-        assert self.address.read_text() == f"https://{socket.gethostname()}:8450\n"
+        assert self.address.read_text() == "https://n1:8450\n"
         url = f"https://{NODE_ADDRESS}:8450"
         self.user(self.octopir.program, "get", url, "--ca=cert.pem", "--index", index, "-o", "got")
         return (self.user.directory / "got").read_bytes()

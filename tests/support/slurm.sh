@@ -15,6 +15,8 @@ cd "$1"
 chmod 755 .
 mkdir state spool-n{1,2} tmp-n{1,2}
 mount -t tmpfs tmpfs /dev/shm
+echo "127.0.0.1 localhost $HOSTNAME n1 n2" >hosts
+mount --bind hosts /etc/hosts
 ip link set lo up
 # The resolver finds nothing on a host with only 127.0.0.1. The second address is not on lo, so
 # that Open MPI has a single way between two ranks.
@@ -55,8 +57,8 @@ mungekey --create --keyfile="$PWD/munge.key"
 munged --force --key-file="$PWD/munge.key" --socket="$PWD/munge.socket" \
   --pid-file="$PWD/munge.pid" --log-file="$PWD/munge.log" --seed-file="$PWD/munge.seed"
 slurmctld -c
-slurmd -N n1
-slurmd -N n2
+# PMIx finds a node's ranks by its host name. With a shared one, MPI_Init can crash.
+for node in n1 n2; do unshare --uts sh -c "hostname $node && slurmd -N $node"; done
 until [[ $(sinfo --noheader --states=idle --format=%D) == 2 ]]; do
   ((SECONDS < 60)) || { tail -n 5 ./*.log >&2 && exit 1; }
   sleep 0.2
