@@ -54,7 +54,7 @@ class Ring {
   static Binomials binomials_of(u64 order);
 
  private:
-  const ParameterSet& set_;
+  ParameterSet set_;
   Binomials binomials_;
   std::vector<kernels::Ntt> ntts_;
 };

@@ -24,7 +24,7 @@ class Slots {
   std::vector<u32> decode(ByteView plaintext, u64 count) const;
 
  private:
-  const ParameterSet& set_;
+  ParameterSet set_;
   std::vector<u32> factors_;
   Bytes idempotents_;  ///< for each slot, the plaintext that is 1 there and 0 elsewhere
 };
