@@ -113,7 +113,8 @@ def test_ctrl_c_or_a_killed_rank_ends_the_job(octopir, out, slow, victim):
         else:
             os.kill(ranks[int(victim[-1])], signal.SIGKILL)
         output = "".join(process.communicate(timeout=20))
-    assert process.returncode != 0
+    if (victim, octopir.mpi) != ("mpirun", "mpich"):  # which may drop the status, as above
+        assert process.returncode != 0
     if victim != "mpirun":
         assert "signal 9" in output
     elif octopir.mpi != "openmpi5":  # whose mpirun, once interrupted, passes no output on
