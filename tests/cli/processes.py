@@ -3,6 +3,10 @@
 import re
 from pathlib import Path
 
+import pytest
+
+keeps_the_status = pytest.mark.mpi("openmpi", "its mpirun exits as the first rank to fail does")
+
 
 def ranks_under(pid):
     """Their process numbers, by rank. MPICH's are the children of a proxy."""

@@ -5,6 +5,7 @@ import re
 import subprocess
 
 import pytest
+from processes import keeps_the_status
 
 from octopir import load
 
@@ -118,7 +119,7 @@ def test_auto_says_why_it_cannot_use_a_gpu_that_is_there(run, emulated):
 
 
 @pytest.mark.full
-@pytest.mark.mpi("openmpi", "its mpirun exits as the first rank to fail does")
+@keeps_the_status
 def test_nccl_that_cannot_be_stopped_ends_the_job(octopir, emulated):
     (octopir.directory / "deck.toml").write_text(DECK)
     hang = {"EMULATED_NCCL_HANGS": "1", "OCTOPIR_NCCL_SECONDS": "1"}

@@ -5,11 +5,10 @@ import signal
 import time
 
 import pytest
+from processes import keeps_the_status
 from servers import post, response_on, wait_until
 from test_messages import RECORDS
 from test_serve import Frozen, retrieve, servers, start_chor  # noqa: F401
-
-keeps_the_status = pytest.mark.mpi("openmpi", "its mpirun exits as the first rank to fail does")
 
 
 def errors_of(server):
